@@ -1,0 +1,191 @@
+"""HTTP/1.1 on one TCP socket, with a deadline on every wait."""
+
+import sys
+from contextlib import suppress
+from http import HTTPStatus
+from urllib.parse import unquote
+
+import h11
+import trio
+
+from realtime.net.addresses import Proxies
+from realtime.net.limits import NetworkLimits
+from realtime.net.messages import Headers, Request, Response, parse_fields
+from realtime.net.origins import Origins
+
+_HEAD_READ_BYTES = 4096
+_PIECE_BYTES = 64 * 1024
+_PHRASES = {status.value: status.phrase for status in HTTPStatus}
+_FRAMING_HEADERS = ("content-length", "transfer-encoding")
+
+
+class BadRequest(Exception):
+    """A request that cannot be read to its end. The socket closes after the reply."""
+
+    def __init__(self, status: int) -> None:
+        super().__init__(_PHRASES[status])
+        self.response = Response.text(str(self), status, [("Connection", "close")])
+
+
+class HttpSocket:
+    """Reads requests and writes responses. A lost peer raises trio.BrokenResourceError."""
+
+    def __init__(
+        self,
+        stream: trio.SocketStream,
+        peer: str,
+        limits: NetworkLimits,
+        origins: Origins,
+        proxies: Proxies,
+    ) -> None:
+        self._stream = stream
+        self._peer = peer
+        self._limits = limits
+        self._origins = origins
+        self._proxies = proxies
+        self._parser = h11.Connection(h11.SERVER, limits.http_header_bytes)
+        self._method = ""
+
+    @property
+    def early_data(self) -> bytes:
+        """What the peer sent beyond the request."""
+        return self._parser.trailing_data[0]
+
+    async def read_request(self) -> Request | None:
+        """The head of the next request, or None when there will be no more."""
+        parser = self._parser
+        if parser.our_state is not h11.IDLE:
+            if (parser.our_state, parser.their_state) != (h11.DONE, h11.DONE):
+                return None
+            parser.start_next_cycle()
+            self._method = ""
+            if not self.early_data:
+                with trio.move_on_after(self._limits.http_idle_timeout) as idle:
+                    parser.receive_data(await self._stream.receive_some(_HEAD_READ_BYTES))
+                if idle.cancelled_caught:
+                    return None
+        with trio.move_on_after(self._limits.http_header_timeout):
+            head = await self._next_event(_HEAD_READ_BYTES)
+            if not isinstance(head, h11.Request):
+                return None
+            request = self._describe(head)
+            self._method = request.method
+            if not has_body(request):
+                parser.next_event()  # the end of the message
+            return request
+        if self.early_data:
+            raise BadRequest(408)
+        return None
+
+    async def read_body(self, request: Request, limit: int) -> bytes:
+        if not has_body(request):
+            return b""
+        if int(request.headers.get("content-length", 0)) > limit:
+            raise BadRequest(413)
+        body = bytearray()
+        with trio.move_on_after(self._limits.http_body_timeout):
+            if self._parser.they_are_waiting_for_100_continue:
+                go_on = h11.InformationalResponse(status_code=100, headers=[])
+                await self._stream.send_all(self._parser.send(go_on))
+            while isinstance(event := await self._next_event(_HEAD_READ_BYTES * 4), h11.Data):
+                body += event.data
+                if len(body) > limit:
+                    raise BadRequest(413)
+            return bytes(body)
+        raise BadRequest(408)
+
+    async def wait_for_hang_up(self) -> None:
+        """Returns when the peer closes, or sends more than a next request could be."""
+        unread = len(self.early_data)
+        with suppress(trio.BrokenResourceError):
+            while unread <= self._limits.http_header_bytes:
+                data = await self._stream.receive_some(_HEAD_READ_BYTES)
+                if not data:
+                    return
+                self._parser.receive_data(data)
+                unread += len(data)
+
+    async def respond(self, response: Response, more_headers: Headers = ()) -> None:
+        headers = [*response.headers, *more_headers]
+        headers = [header for header in headers if header[0].lower() not in _FRAMING_HEADERS]
+        body = b""
+        if response.status not in (204, 304):
+            headers.append(("Content-Type", response.content_type))
+            headers.append(("Content-Length", str(len(response.body))))
+            body = b"" if self._method == "HEAD" else response.body
+        if self._parser.their_state is h11.SEND_BODY:
+            headers.append(("Connection", "close"))
+        phrase = _PHRASES.get(response.status, "")
+        head = h11.Response(status_code=response.status, headers=headers, reason=phrase)
+        data = self._parser.send(head)
+        if body:
+            data += self._parser.send(h11.Data(body))
+        data += self._parser.send(h11.EndOfMessage())
+        # The deadline is for each piece, so that a large file survives a slow line.
+        for start in range(0, len(data), _PIECE_BYTES):
+            with trio.move_on_after(self._limits.http_body_timeout) as sending:
+                await self._stream.send_all(data[start : start + _PIECE_BYTES])
+            if sending.cancelled_caught:
+                raise trio.BrokenResourceError("the peer does not read")
+
+    async def _next_event(self, read_bytes: int) -> object:
+        try:
+            while (event := self._parser.next_event()) is h11.NEED_DATA:
+                self._parser.receive_data(await self._stream.receive_some(read_bytes))
+        except h11.RemoteProtocolError as error:
+            raise BadRequest(error.error_status_hint) from None
+        return event
+
+    def _describe(self, head: h11.Request) -> Request:
+        headers: dict[str, str] = {}
+        for raw_name, raw_value in head.headers:
+            name, value = sys.intern(raw_name.decode()), raw_value.decode("latin-1")
+            if name in headers:
+                value = headers[name] + ("; " if name == "cookie" else ", ") + value
+            headers[name] = value
+        if all(name in headers for name in _FRAMING_HEADERS):
+            raise BadRequest(400)  # a proxy might have cut this request elsewhere
+        address, secure = self._peer, False
+        if self._peer in self._proxies:
+            address = self._proxies.client_address(address, headers.get("x-forwarded-for", ""))
+            secure = _first(headers.get("x-forwarded-proto", "")).lower() in ("https", "wss")
+            if host := _first(headers.get("x-forwarded-host", "")):
+                headers["host"] = host
+        path, _, query = head.target.partition(b"?")
+        return Request(
+            method=sys.intern(head.method.decode()),
+            path=unquote(path),
+            query=parse_fields(query),
+            headers=headers,
+            address=address,
+            secure=secure,
+            trusted_origin=self._origins.trusts(headers, secure=secure),
+        )
+
+
+def has_body(request: Request) -> bool:
+    headers = request.headers
+    return "transfer-encoding" in headers or int(headers.get("content-length", 0)) > 0
+
+
+def wants_websocket(request: Request) -> bool:
+    return (
+        request.method == "GET"
+        and request.headers.get("upgrade", "").lower() == "websocket"
+        and "upgrade" in request.headers.get("connection", "").lower()
+        and not has_body(request)
+    )
+
+
+async def say_goodbye(stream: trio.SocketStream, last_bytes: bytes, seconds: float) -> None:
+    """Write the rest and wait for the peer to close, since unread input would reset the socket."""
+    with trio.move_on_after(seconds), suppress(trio.BrokenResourceError):
+        if last_bytes:
+            await stream.send_all(last_bytes)
+        await stream.send_eof()
+        while await stream.receive_some(_PIECE_BYTES):
+            pass
+
+
+def _first(values: str) -> str:
+    return values.partition(",")[0].strip()

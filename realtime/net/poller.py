@@ -1,0 +1,49 @@
+"""One task that watches every WebSocket.
+
+Waiting on each socket through Trio costs a system call and a task switch for every message.
+Here Trio waits on one selector, and each ready socket costs a function call.
+"""
+
+import selectors
+from collections.abc import Callable
+from time import perf_counter
+from typing import TypeAlias
+
+import trio
+
+from realtime.net.outbox import Flusher
+
+OnReady: TypeAlias = Callable[[int], None]
+
+# Longer slices gather more output into each write; shorter ones let other tasks in sooner.
+_SLICE_SECONDS = 0.003
+
+
+class Poller:
+    def __init__(self, selector: selectors.DefaultSelector, flusher: Flusher) -> None:
+        self._selector = selector
+        self._flusher = flusher
+
+    def watch(self, descriptor: int, before: int, events: int, on_ready: OnReady) -> None:
+        """Change the events watched for. `on_ready` may get one stale call afterwards."""
+        if not before:
+            self._selector.register(descriptor, events, on_ready)
+        elif events:
+            self._selector.modify(descriptor, events, on_ready)
+        else:
+            self._selector.unregister(descriptor)
+
+    async def run(self) -> None:
+        selector, flusher = self._selector, self._flusher
+        while True:
+            await trio.lowlevel.wait_readable(selector.fileno())
+            slice_end = perf_counter() + _SLICE_SECONDS
+            flusher.awake = True
+            for key, events in selector.select(0):
+                key.data(events)
+                if perf_counter() > slice_end:
+                    flusher.flush()
+                    await trio.lowlevel.checkpoint()
+                    slice_end = perf_counter() + _SLICE_SECONDS
+                    flusher.awake = True
+            flusher.flush()

@@ -1,0 +1,206 @@
+"""The long-polling transport, and the upgrade from it to a WebSocket."""
+
+import attrs
+import trio
+
+from protocol import engineio
+from protocol.engineio import Refusal
+from protocol.errors import ProtocolError
+from protocol.frames import BINARY, TEXT, Message, frame, read_frame
+from realtime.net import reasons
+from realtime.net.deadlines import Timer
+from realtime.net.http import BadRequest, HttpSocket
+from realtime.net.messages import HandshakeRefused, Request, Response
+from realtime.net.session import EngineSession
+from realtime.net.switchboard import log
+from realtime.net.websocket import WebSocket
+
+_CONTENT_TYPES = {TEXT: "text/plain; charset=UTF-8", BINARY: "application/octet-stream"}
+_CLOSE: Message = TEXT, engineio.CLOSE
+_NOOP: Message = TEXT, engineio.NOOP
+_PACKETS_PER_TURN = 64
+
+# Requests travel on different sockets, so one can overtake another that was sent before it.
+_OVERTAKING_SECONDS = 0.05
+
+
+@attrs.define
+class _Poll:
+    """A GET that is held. Cancelling `waiting` releases it; with no packets, by a refusal."""
+
+    waiting: trio.CancelScope = attrs.Factory(trio.CancelScope)
+    packets: list[Message] = attrs.Factory(list)
+
+
+class Polling:
+    def __init__(self, session: EngineSession, *, carries_json: bool) -> None:
+        self.session = session
+        self.probe: Probe | None = None
+        self._escapes_json = carries_json and session.revision == 3
+        self._poll: _Poll | None = None
+        self._posting = False
+        self._changed = trio.lowlevel.ParkingLot()
+        self._last_call: Timer | None = None  # runs while a closed session waits for a GET
+        session.outbox.attach(self._write, session.on_overflow)
+
+    async def get(self, http: HttpSocket) -> Response:
+        session = self.session
+        if self._poll is not None:
+            session.end(reasons.TRANSPORT_ERROR)
+            raise HandshakeRefused(refusal=Refusal.BAD_REQUEST)
+        poll = self._poll = _Poll()
+        self._changed.unpark_all()
+        session.outbox.retry()
+        session.outbox.flush()
+        if self._poll is poll:
+            if self.probe is not None and self.probe.answered:
+                poll.waiting.relative_deadline = _OVERTAKING_SECONDS
+            with poll.waiting:
+                await http.wait_for_hang_up()
+                session.end(reasons.TRANSPORT_ERROR)
+            if self._poll is poll:
+                self.release_poll()
+        if not poll.packets:
+            raise HandshakeRefused(refusal=Refusal.BAD_REQUEST)
+        if session.end_reason and poll.packets[-1] == _CLOSE:
+            self._finish()
+        if self._escapes_json:
+            poll.packets = [engineio.with_ascii_json(packet) for packet in poll.packets]
+        kind, body = engineio.encode_body(poll.packets, session.revision)
+        return Response(200, body, _CONTENT_TYPES[kind])
+
+    async def post(self, http: HttpSocket, request: Request) -> Response:
+        session = self.session
+        if self._posting:
+            session.end(reasons.TRANSPORT_ERROR)
+            raise HandshakeRefused(refusal=Refusal.BAD_REQUEST)
+        self._posting = True
+        try:
+            body = await http.read_body(request, session.board.limits.message_bytes)
+            binary = request.headers.get("content-type", "").startswith(_CONTENT_TYPES[BINARY])
+            await self._receive(BINARY if binary else TEXT, body)
+        except (BadRequest, trio.BrokenResourceError):
+            session.end(reasons.TRANSPORT_ERROR)
+            raise
+        except ProtocolError as error:
+            log.debug("bad polling body from %s: %s", request.address, error)
+            session.end(reasons.PARSE_ERROR)
+        finally:
+            self._posting = False
+        if session.end_reason == reasons.PARSE_ERROR:
+            raise HandshakeRefused(refusal=Refusal.BAD_REQUEST)
+        return Response(200, b"ok", _CONTENT_TYPES[TEXT])
+
+    def release_poll(self) -> None:
+        self._answer([_NOOP])
+
+    def hand_over(self, websocket: WebSocket) -> None:
+        self._answer([])
+        self.probe = None
+        self.session.transport = websocket
+        websocket.carry(self.session)
+        self._changed.unpark_all()
+
+    def resume_reading(self) -> None:
+        self._changed.unpark_all()
+
+    def close(self, reason: str) -> None:
+        session = self.session
+        self._changed.unpark_all()
+        if self.probe is not None:
+            self.probe.end(reason)
+        if reason in reasons.CHOSEN_BY_SERVER:
+            session.outbox.put(frame(*_CLOSE))
+            timeout = session.board.limits.close_timeout
+            self._last_call = session.board.deadlines.call_after(timeout, self._finish)
+        else:
+            self._answer([_NOOP if reason == reasons.TRANSPORT_CLOSE else _CLOSE])
+            self._finish()
+
+    def _finish(self) -> None:
+        self._answer([_CLOSE])
+        self.session.board.deadlines.cancel(self._last_call)
+        self.session.outbox.detach()
+        self.session.forget()
+
+    async def _receive(self, kind: int, body: bytes) -> None:
+        session = self.session
+        for number, packet in enumerate(engineio.decode_body(kind, body, session.revision), 1):
+            if number % _PACKETS_PER_TURN == 0:
+                await trio.lowlevel.checkpoint()
+            if packet == _CLOSE and self._poll is None:
+                with trio.move_on_after(_OVERTAKING_SECONDS):
+                    await self._changed.park()
+            if session.end_reason:
+                return
+            session.receive(*packet)
+            while session.paused and not session.end_reason and session.transport is self:
+                await self._changed.park()
+
+    def _write(self, frames: bytes | bytearray) -> int:
+        if self._poll is None:
+            return 0
+        packets: list[Message] = []
+        most, taken = self.session.board.limits.packets_per_poll, 0
+        while taken < len(frames) and len(packets) < most:
+            packet, taken = read_frame(frames, taken)
+            packets.append(packet)
+        self._answer(packets)
+        return taken
+
+    def _answer(self, packets: list[Message]) -> None:
+        poll, self._poll = self._poll, None
+        if poll is not None:
+            poll.packets = packets
+            poll.waiting.cancel()
+
+
+class Probe:
+    """Reads a WebSocket that offers to take over a session. Its failure leaves polling as it is."""
+
+    paused = False
+
+    def __init__(self, session: EngineSession) -> None:
+        self.answered = False
+        self._session = session
+        self._websocket: WebSocket | None = None
+        self._polling: Polling | None = None
+        self._timer: Timer | None = None
+
+    def start(self, websocket: WebSocket) -> None:
+        self._websocket = websocket
+        board, polling = self._session.board, self._session.transport
+        if not isinstance(polling, Polling) or polling.probe or self._session.end_reason:
+            self.end(reasons.TRANSPORT_ERROR)
+            return
+        self._polling, polling.probe = polling, self
+        self._timer = board.deadlines.call_after(board.limits.upgrade_timeout, self.on_overflow)
+
+    def receive(self, kind: int, data: bytes) -> None:
+        websocket, polling = self._websocket, self._polling
+        if websocket is None or polling is None:
+            return
+        if (kind, data) == (TEXT, engineio.PING + engineio.PROBE) and not self.answered:
+            self.answered = True
+            websocket.outbox.put(frame(TEXT, engineio.PONG + engineio.PROBE))
+            polling.release_poll()
+        elif (kind, data) == (TEXT, engineio.UPGRADE):
+            self._session.board.deadlines.cancel(self._timer)
+            self._websocket = self._polling = None
+            polling.hand_over(websocket)
+        else:
+            self.end(reasons.TRANSPORT_ERROR)
+
+    def on_websocket_pong(self) -> None:
+        """The probe has a fixed deadline, which a pong does not move."""
+
+    def on_overflow(self) -> None:
+        self.end(reasons.TRANSPORT_ERROR)
+
+    def end(self, reason: str) -> None:
+        self._session.board.deadlines.cancel(self._timer)
+        if self._polling is not None:
+            self._polling.probe = None
+            self._polling = None
+        if self._websocket is not None:
+            self._websocket.close(reason)

@@ -1,0 +1,177 @@
+"""The life of one TCP socket: HTTP requests in turn, of which the last may open a WebSocket."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import TypeAlias
+
+import attrs
+import trio
+
+from protocol.engineio import Refusal
+from realtime.net import reasons
+from realtime.net.addresses import Proxies, Quota, network_of
+from realtime.net.endpoints import Endpoints
+from realtime.net.http import BadRequest, HttpSocket, say_goodbye, wants_websocket
+from realtime.net.messages import HandshakeRefused, Headers, Request, Response
+from realtime.net.origins import Origins, cors_headers
+from realtime.net.poller import Poller
+from realtime.net.polling import Polling, Probe
+from realtime.net.session import Session
+from realtime.net.switchboard import Switchboard, log
+from realtime.net.websocket import WebSocket
+
+HttpHandler: TypeAlias = Callable[[Request], Awaitable[Response]]
+
+
+@attrs.define
+class _Upgrade:
+    """A request that has earned a WebSocket, for a new session or as a probe for an old one."""
+
+    request: Request
+    early_data: bytes
+    session: Session
+    headers: Headers = ()
+    probe: Probe | None = None
+
+
+@attrs.define
+class Server:
+    _board: Switchboard
+    _endpoints: Endpoints
+    _origins: Origins
+    _proxies: Proxies
+    _handler: HttpHandler
+    _poller: Poller
+    _quota: Quota = attrs.field(init=False)
+
+    def __attrs_post_init__(self) -> None:
+        limits = self._board.limits
+        self._quota = Quota(limits.tcp_sockets, limits.tcp_sockets_per_address)
+
+    def on_stream(self, stream: trio.SocketStream) -> None:
+        try:
+            peer = stream.socket.getpeername()[0]
+        except OSError:  # gone already
+            stream.socket.close()
+            return
+        key = None if peer in self._proxies else network_of(peer)
+        if self._quota.take(key):
+            self._board.nursery.start_soon(self._serve, stream, peer, key, name="socket")
+        else:
+            stream.socket.close()
+
+    async def _serve(self, stream: trio.SocketStream, peer: str, key: str | None) -> None:
+        try:
+            upgrade = await self._serve_http(stream, peer)
+            if upgrade is None:
+                await say_goodbye(stream, b"", self._board.limits.close_timeout)
+            else:
+                await self._serve_websocket(stream, upgrade)
+        except trio.BrokenResourceError:
+            pass
+        except Exception:
+            log.exception("closing a socket from %s after an error", peer)
+        finally:
+            stream.socket.close()
+            self._quota.give_back(key)
+
+    async def _serve_http(self, stream: trio.SocketStream, peer: str) -> _Upgrade | None:
+        http = HttpSocket(stream, peer, self._board.limits, self._origins, self._proxies)
+        endpoints = self._endpoints
+        try:
+            while request := await http.read_request():
+                is_engine_io = endpoints.is_engine_io(request)
+                if wants_websocket(request) and (is_engine_io or endpoints.is_plain(request)):
+                    try:
+                        return self._admit_websocket(request, http.early_data)
+                    except HandshakeRefused as refused:
+                        await http.respond(refused.response(websocket=True))
+                        return None
+                if is_engine_io:
+                    await self._serve_polling(http, request)
+                else:
+                    request.body = await http.read_body(request, self._board.limits.http_body_bytes)
+                    await http.respond(await self._ask_handler(request))
+        except BadRequest as bad:
+            await http.respond(bad.response)
+        return None
+
+    async def _ask_handler(self, request: Request) -> Response:
+        if request.method == "HEAD":
+            request.method = "GET"
+        try:
+            with trio.fail_after(self._board.limits.http_handler_timeout):
+                return await self._handler(request)
+        except Exception:
+            log.exception("error in answering %s %r", request.method, request.path)
+            return Response.text("Internal Server Error", 500)
+
+    async def _serve_polling(self, http: HttpSocket, request: Request) -> None:
+        headers = [("Cache-Control", "no-store"), *self._cors_headers(request)]
+        polling = None
+        try:
+            if request.method == "OPTIONS":
+                self._endpoints.check_origin(request)
+                response = _preflight(request)
+            else:
+                polling = self._find_polling(request, headers)
+                response = await (
+                    polling.get(http) if request.method == "GET" else polling.post(http, request)
+                )
+        except HandshakeRefused as refused:
+            polling, response = None, refused.response(websocket=False)
+        except BadRequest as bad:
+            response = bad.response
+        try:
+            await http.respond(response, headers)
+        except trio.BrokenResourceError:
+            if polling is not None:  # the packets in that response are lost
+                polling.session.end(reasons.TRANSPORT_ERROR)
+            raise
+
+    def _find_polling(self, request: Request, headers: list[tuple[str, str]]) -> Polling:
+        session = self._endpoints.find_session(request, websocket=False)
+        if session is None:
+            session, application_headers = self._endpoints.open_engine_io(request)
+            headers += application_headers
+            session.start(Polling(session, carries_json=self._endpoints.is_socket_io(request)))
+        if not isinstance(session.transport, Polling) or request.method not in ("GET", "POST"):
+            raise HandshakeRefused(refusal=Refusal.BAD_REQUEST)
+        return session.transport
+
+    def _cors_headers(self, request: Request) -> Headers:
+        try:
+            self._endpoints.check_origin(request)
+        except HandshakeRefused:
+            return ()
+        return cors_headers(request.headers)
+
+    def _admit_websocket(self, request: Request, early_data: bytes) -> _Upgrade:
+        if self._endpoints.is_plain(request):
+            return _Upgrade(request, early_data, *self._endpoints.open_plain(request))
+        session = self._endpoints.find_session(request, websocket=True)
+        if session is None:
+            return _Upgrade(request, early_data, *self._endpoints.open_engine_io(request))
+        return _Upgrade(request, early_data, session, probe=Probe(session))
+
+    async def _serve_websocket(self, stream: trio.SocketStream, upgrade: _Upgrade) -> None:
+        session, probe = upgrade.session, upgrade.probe
+        websocket = WebSocket(self._board, self._poller, stream.socket.fileno(), probe or session)
+        on_open = partial(probe.start, websocket) if probe else partial(_start, session, websocket)
+        unsent = await websocket.run(upgrade.request, upgrade.early_data, upgrade.headers, on_open)
+        await say_goodbye(stream, unsent, self._board.limits.close_timeout)
+        if session.transport is websocket:
+            session.forget()
+
+
+def _start(session: Session, websocket: WebSocket) -> None:
+    websocket.carry(session)
+    session.start(websocket)
+
+
+def _preflight(request: Request) -> Response:
+    headers = [("Access-Control-Allow-Methods", "GET, POST"), ("Access-Control-Max-Age", "600")]
+    wanted = request.headers.get("access-control-request-headers", "")
+    if wanted and wanted.isascii() and wanted.isprintable():
+        headers.append(("Access-Control-Allow-Headers", wanted))
+    return Response(204, headers=headers)
