@@ -29,7 +29,12 @@ class EngineEcho:
     session: EngineSession
 
     def on_open(self) -> None:
-        """The client speaks first."""
+        if self.session.revision == 3 and not self.session.began_by_polling:
+            # One case of the Engine.IO 3 suite starts to listen only after the WebSocket's
+            # "open" event, so it misses a packet that arrives together with the 101 response.
+            self.session.board.deadlines.call_after(0.05, self.session.send_open_packet)
+        else:
+            self.session.send_open_packet()
 
     def on_text(self, message: bytes) -> None:
         self.session.send_text(message)

@@ -196,6 +196,7 @@ class SocketIOConnection(Connection):
         self._timer: Timer | None = None  # runs while the client is in no namespace
 
     def on_open(self) -> None:
+        self._engine.send_open_packet()
         if self.revision == 3:
             self._connect("/", {})
         elif self._may_be_revision_3():

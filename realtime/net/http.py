@@ -10,13 +10,12 @@ import trio
 
 from realtime.net.addresses import Proxies
 from realtime.net.limits import NetworkLimits
-from realtime.net.messages import Headers, Request, Response, parse_fields
+from realtime.net.messages import FRAMING_HEADERS, Headers, Request, Response, parse_fields
 from realtime.net.origins import Origins
 
 _HEAD_READ_BYTES = 4096
 _PIECE_BYTES = 64 * 1024
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
-_FRAMING_HEADERS = ("content-length", "transfer-encoding")
 
 
 class BadRequest(Exception):
@@ -68,8 +67,8 @@ class HttpSocket:
             head = await self._next_event(_HEAD_READ_BYTES)
             if not isinstance(head, h11.Request):
                 return None
+            self._method = sys.intern(head.method.decode())
             request = self._describe(head)
-            self._method = request.method
             if not has_body(request):
                 parser.next_event()  # the end of the message
             return request
@@ -86,7 +85,7 @@ class HttpSocket:
         with trio.move_on_after(self._limits.http_body_timeout):
             if self._parser.they_are_waiting_for_100_continue:
                 go_on = h11.InformationalResponse(status_code=100, headers=[])
-                await self._stream.send_all(self._parser.send(go_on))
+                await self._send(self._parser.send(go_on))
             while isinstance(event := await self._next_event(_HEAD_READ_BYTES * 4), h11.Data):
                 body += event.data
                 if len(body) > limit:
@@ -107,7 +106,6 @@ class HttpSocket:
 
     async def respond(self, response: Response, more_headers: Headers = ()) -> None:
         headers = [*response.headers, *more_headers]
-        headers = [header for header in headers if header[0].lower() not in _FRAMING_HEADERS]
         body = b""
         if response.status not in (204, 304):
             headers.append(("Content-Type", response.content_type))
@@ -118,13 +116,16 @@ class HttpSocket:
         phrase = _PHRASES.get(response.status, "")
         head = h11.Response(status_code=response.status, headers=headers, reason=phrase)
         data = self._parser.send(head)
-        if body:
-            data += self._parser.send(h11.Data(body))
-        data += self._parser.send(h11.EndOfMessage())
         # The deadline is for each piece, so that a large file survives a slow line.
-        for start in range(0, len(data), _PIECE_BYTES):
+        for start in range(0, len(body), _PIECE_BYTES):
+            await self._send(data + self._parser.send(h11.Data(body[start : start + _PIECE_BYTES])))
+            data = b""
+        await self._send(data + self._parser.send(h11.EndOfMessage()))
+
+    async def _send(self, data: bytes) -> None:
+        if data:
             with trio.move_on_after(self._limits.http_body_timeout) as sending:
-                await self._stream.send_all(data[start : start + _PIECE_BYTES])
+                await self._stream.send_all(data)
             if sending.cancelled_caught:
                 raise trio.BrokenResourceError("the peer does not read")
 
@@ -134,6 +135,8 @@ class HttpSocket:
                 self._parser.receive_data(await self._stream.receive_some(read_bytes))
         except h11.RemoteProtocolError as error:
             raise BadRequest(error.error_status_hint) from None
+        except ValueError:  # a Content-Length of more digits than int() takes
+            raise BadRequest(400) from None
         return event
 
     def _describe(self, head: h11.Request) -> Request:
@@ -143,8 +146,10 @@ class HttpSocket:
             if name in headers:
                 value = headers[name] + ("; " if name == "cookie" else ", ") + value
             headers[name] = value
-        if all(name in headers for name in _FRAMING_HEADERS):
+        if all(name in headers for name in FRAMING_HEADERS):
             raise BadRequest(400)  # a proxy might have cut this request elsewhere
+        if self._method == "CONNECT":
+            raise BadRequest(405)
         address, secure = self._peer, False
         if self._peer in self._proxies:
             address = self._proxies.client_address(address, headers.get("x-forwarded-for", ""))
@@ -153,7 +158,7 @@ class HttpSocket:
                 headers["host"] = host
         path, _, query = head.target.partition(b"?")
         return Request(
-            method=sys.intern(head.method.decode()),
+            method=self._method,
             path=unquote(path),
             query=parse_fields(query),
             headers=headers,

@@ -14,6 +14,7 @@ from realtime.net.addresses import is_loopback, network_of
 Headers: TypeAlias = Iterable[tuple[str, str]]
 
 PLAIN_TEXT = "text/plain; charset=utf-8"
+FRAMING_HEADERS = ("content-length", "transfer-encoding")
 _HEADER_NAME = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
 _HEADER_VALUE = re.compile(r"[\t\x20-\x7e]*")
 _URL_PUNCTUATION = "%/:?#[]@!$&'()*+,;="
@@ -25,6 +26,8 @@ def checked_headers(headers: Headers) -> tuple[tuple[str, str], ...]:
     for name, value in checked:
         if not _HEADER_NAME.fullmatch(name) or not _HEADER_VALUE.fullmatch(value):
             raise ValueError(f"the header {name!r} must be printable ASCII on one line")
+        if name.lower() in FRAMING_HEADERS:
+            raise ValueError(f"the header {name!r} is set by the server")
     return checked
 
 

@@ -62,7 +62,8 @@ class Polling:
                 self.release_poll()
         if not poll.packets:
             raise HandshakeRefused(refusal=Refusal.BAD_REQUEST)
-        if session.end_reason and poll.packets[-1] == _CLOSE:
+        if session.end_reason and _CLOSE in poll.packets:
+            del poll.packets[poll.packets.index(_CLOSE) + 1 :]
             self._finish()
         if self._escapes_json:
             poll.packets = [engineio.with_ascii_json(packet) for packet in poll.packets]

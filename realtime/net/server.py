@@ -1,7 +1,6 @@
 """The life of one TCP socket: HTTP requests in turn, of which the last may open a WebSocket."""
 
 from collections.abc import Awaitable, Callable
-from functools import partial
 from typing import TypeAlias
 
 import attrs
@@ -12,6 +11,7 @@ from realtime.net import reasons
 from realtime.net.addresses import Proxies, Quota, network_of
 from realtime.net.endpoints import Endpoints
 from realtime.net.http import BadRequest, HttpSocket, say_goodbye, wants_websocket
+from realtime.net.library import shake_hands
 from realtime.net.messages import HandshakeRefused, Headers, Request, Response
 from realtime.net.origins import Origins, cors_headers
 from realtime.net.poller import Poller
@@ -156,17 +156,20 @@ class Server:
 
     async def _serve_websocket(self, stream: trio.SocketStream, upgrade: _Upgrade) -> None:
         session, probe = upgrade.session, upgrade.probe
+        accepted, response = await shake_hands(upgrade.request.headers, upgrade.headers)
         websocket = WebSocket(self._board, self._poller, stream.socket.fileno(), probe or session)
-        on_open = partial(probe.start, websocket) if probe else partial(_start, session, websocket)
-        unsent = await websocket.run(upgrade.request, upgrade.early_data, upgrade.headers, on_open)
+        websocket.outbox.put(response)
+        if not accepted:
+            websocket.refuse()
+        elif probe is not None:
+            probe.start(websocket)
+        else:
+            websocket.carry(session)
+            session.start(websocket)
+        unsent = await websocket.run(upgrade.early_data)
         await say_goodbye(stream, unsent, self._board.limits.close_timeout)
         if session.transport is websocket:
             session.forget()
-
-
-def _start(session: Session, websocket: WebSocket) -> None:
-    websocket.carry(session)
-    session.start(websocket)
 
 
 def _preflight(request: Request) -> Response:

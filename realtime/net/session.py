@@ -86,7 +86,6 @@ class Session:
             transport.close(self.end_reason)
             return
         self.transport = transport
-        self._greet()
         self._restart_heartbeat()
         self.receiver.on_open()
 
@@ -144,9 +143,6 @@ class Session:
                 late = now - self._due > self.board.ping_timeout / 2
                 self._due = (now if late else self._due) + self.board.ping_timeout
 
-    def _greet(self) -> None:
-        """A plain WebSocket has no opening message."""
-
     def _ping(self) -> None:
         self._pinged = True
         self.outbox.put(self._PING_FRAME)
@@ -179,6 +175,17 @@ class EngineSession(Session):
     @property
     def began_by_polling(self) -> bool:
         return self.request.query.get("transport") == "polling"
+
+    def send_open_packet(self) -> None:
+        """The receiver calls this before it sends anything else."""
+        packet = engineio.encode_open(
+            self.sid,
+            can_upgrade=self.began_by_polling,
+            ping_interval=self.board.ping_interval,
+            ping_timeout=self.board.ping_timeout,
+            max_payload=self.board.limits.message_bytes,
+        )
+        self.outbox.put(frame(TEXT, packet))
 
     def send_text(self, message: bytes) -> None:
         self.outbox.put(frame(TEXT, engineio.MESSAGE + message))
@@ -220,13 +227,3 @@ class EngineSession(Session):
             self.end(reasons.TRANSPORT_CLOSE)
         elif packet_type not in (engineio.NOOP, engineio.UPGRADE):
             raise ProtocolError("not a packet that a client may send")
-
-    def _greet(self) -> None:
-        packet = engineio.encode_open(
-            self.sid,
-            can_upgrade=self.began_by_polling,
-            ping_interval=self.board.ping_interval,
-            ping_timeout=self.board.ping_timeout,
-            max_payload=self.board.limits.message_bytes,
-        )
-        self.outbox.put(frame(TEXT, packet))
