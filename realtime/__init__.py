@@ -1,0 +1,49 @@
+"""Rumpus: write a game's rules against these names. Tests use `realtime.testing`."""
+
+from realtime.api.chance import Chance
+from realtime.api.checking import Invalid, check, check_data, to_wire
+from realtime.api.clients import EVERYONE, LOBBY, Audience, Client, fingerprint, group
+from realtime.api.context import Context
+from realtime.api.errors import GameError, Refused
+from realtime.api.files import read_json, read_text
+from realtime.api.game import Game
+from realtime.api.messages import Length, Named, Pattern, Range, Secret, camel_case, keys_by
+from realtime.api.rules import on, receive, timer
+from realtime.api.table import Table
+from realtime.api.web import Site, route
+from realtime.net import Request, Response
+
+__all__ = [
+    "EVERYONE",
+    "LOBBY",
+    "Audience",
+    "Chance",
+    "Client",
+    "Context",
+    "Game",
+    "GameError",
+    "Invalid",
+    "Length",
+    "Named",
+    "Pattern",
+    "Range",
+    "Refused",
+    "Request",
+    "Response",
+    "Secret",
+    "Site",
+    "Table",
+    "camel_case",
+    "check",
+    "check_data",
+    "fingerprint",
+    "group",
+    "keys_by",
+    "on",
+    "read_json",
+    "read_text",
+    "receive",
+    "route",
+    "timer",
+    "to_wire",
+]

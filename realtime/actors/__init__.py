@@ -1,0 +1,1 @@
+"""Runs games: an actor each, the journal that they share, and the clients that reach them."""

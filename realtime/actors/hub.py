@@ -1,0 +1,257 @@
+"""All the games of one server: finds them, starts them, and stops them in order."""
+
+import logging
+import math
+import secrets
+from collections import Counter
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+from typing import Any, Protocol
+
+import trio
+
+from realtime.actors.actor import Actor
+from realtime.actors.calls import Call
+from realtime.actors.clock import Alarm, Clock
+from realtime.actors.journal import Journal
+from realtime.actors.limits import Limits
+from realtime.actors.mail import PostOffice
+from realtime.actors.outages import account_for_outage
+from realtime.actors.receipts import Receipts
+from realtime.actors.recovery import Recovery
+from realtime.actors.session import Session
+from realtime.api.clients import LOBBY
+from realtime.api.errors import GameError
+from realtime.engine.context import RuleContext
+from realtime.engine.effects import Post
+from realtime.engine.instance import Instance
+from realtime.engine.rule import SYSTEM
+from realtime.engine.rulebook import Rulebook, overrides
+from realtime.engine.service import Service
+from realtime.engine.snapshots import take_snapshot
+from realtime.engine.timers import Timers
+from realtime.store.interface import Contents, Store, Summary
+
+log = logging.getLogger("rumpus")
+
+_WAKE_EARLY_MS = 2000
+_SWEEP_SECONDS = 600
+_DAY_MS = 86_400_000
+
+
+class Observer(Protocol):
+    """The test kit's window on every game. An exception from it counts as the rule's."""
+
+    def on_load(self, instance: Instance) -> None: ...
+
+    def after_input(self, ctx: RuleContext) -> None: ...
+
+    def on_fault(self, description: str, error: Exception) -> None: ...
+
+
+class Hub:
+    def __init__(
+        self,
+        nursery: trio.Nursery,
+        services: Sequence[Service],
+        store: Store,
+        contents: Contents,
+        limits: Limits,
+        *,
+        now_ms: int,
+        run_slow: Callable[..., Awaitable[Any]],
+        observer: Observer | None = None,
+    ) -> None:
+        self.nursery = nursery
+        self.services = {service.name: service for service in services}
+        self.limits = limits
+        self.run_slow = run_slow
+        self.observer = observer
+        # A system clock that was set back must not take the games back with it.
+        self.clock = Clock(max(now_ms, contents.alive_ms))
+        self.journal = Journal(store, self.clock)
+        self.post_office = PostOffice(self, contents.mail)
+        self.receipts = Receipts(self.journal, limits, contents.receipts)
+        self.recovery = Recovery(self)
+        self.actors: dict[str, Actor] = {}
+        self.sessions: dict[str, Session] = {}
+        self.set_aside: set[str] = set()
+        self.downtime: dict[str, int] = {}
+        self.frozen = False
+        self._asleep: dict[str, Rulebook] = {}
+        self._wake_ups = Timers()
+        self._alarm = Alarm(self.clock, nursery, self._wake_due)
+        self._population: Counter[str] = Counter()
+
+    # --- Start and stop ---
+
+    async def start(self, contents: Contents, seed: Callable[[], str] = secrets.token_hex) -> None:
+        """Returns once every game that cannot stay asleep is loaded and has caught up."""
+        self.nursery.start_soon(self.journal.run)
+        batch = self.journal.batch()
+        self.downtime, batch.outages = account_for_outage(
+            contents, self.services, self.clock.now_ms(), int(self.limits.reconnect_seconds * 1000)
+        )
+        for service in self.services.values():
+            service.recorded_settings = contents.settings
+            if service.settings_digest not in contents.settings:
+                batch.settings[service.settings_digest] = service.settings_json
+        loading = [actor for summary in contents.games if (actor := self._take_in(summary))]
+        for service in self.services.values():
+            if not self._exists(service.address(LOBBY)):
+                self._open_lobby(service, seed())
+        self.post_office.redeliver(contents.mail)
+        sender, receiver = trio.open_memory_channel[None](len(loading))
+        for actor in loading:
+            self.nursery.start_soon(actor.run, partial(sender.send_nowait, None))
+        for _ in loading:
+            try:
+                receiver.receive_nowait()
+            except trio.WouldBlock:
+                await receiver.receive()
+        await self.journal.flush()
+
+    def _take_in(self, summary: Summary) -> Actor | None:
+        address = summary.address
+        name, _, game_id = address.partition("/")
+        if (service := self.services.get(name)) is None:
+            return None
+        rulebook = service.rulebooks.get(summary.kind)
+        if summary.status == "aside":
+            self.set_aside.add(address)
+            log.warning("%s is set aside: %s", address, summary.reason)
+        elif rulebook is None:
+            self.put_aside(address, GameError(f"{name} has no class {summary.kind} any more"))
+        elif summary.status == "idle" and game_id != LOBBY:
+            self.let_sleep(address, rulebook, summary.wake_ms or math.inf)
+        else:
+            return self._register(service, rulebook, game_id)
+        return None
+
+    def _open_lobby(self, service: Service, seed: str) -> None:
+        try:
+            game = service.lobby.cls()
+        except TypeError as error:
+            raise GameError(f"each field of {service.lobby.kind} needs a default") from error
+        lobby = Instance(
+            service,
+            service.lobby,
+            LOBBY,
+            game,
+            seed=seed,
+            time_ms=self.clock.now_ms(),
+            downtime=self.downtime[service.name],
+            settings_digest=service.settings_digest,
+        )
+        self.adopt([lobby])
+        if overrides(service.lobby.cls, "on_create"):
+            post = Post(LOBBY, SYSTEM, "$create", b"[]")
+            self.post_office.deliver(
+                self.post_office.accept(service, LOBBY, post, None, stored=True)
+            )
+
+    async def keep_house(self) -> None:
+        """Note each second that the server is alive, and clear out old finished games."""
+        while True:
+            kept_ms = int(self.limits.keep_finished_days * _DAY_MS)
+            self.journal.sweep(self.clock.now_ms() - kept_ms)
+            for _ in range(_SWEEP_SECONDS):
+                await trio.sleep(1)
+                self.journal.batch()
+
+    async def freeze(self) -> None:
+        """Snapshot every game as it stands. The sockets can close after that, unnoticed."""
+        self.frozen = True
+        for actor in self.actors.values():
+            actor.freeze()
+        self.journal.batch()
+        await self.journal.flush()
+
+    # --- Finding games ---
+
+    def lobby_of(self, service: Service) -> Actor | None:
+        return self.actors.get(service.address(LOBBY))
+
+    def find(self, service: Service, game_id: str) -> Actor | None:
+        """The live game of this id. One that is asleep starts to load."""
+        address = service.address(game_id)
+        if rulebook := self._asleep.pop(address, None):
+            self._wake_ups.cancel(address)
+            self._wake_ups.table.changed.clear()
+            self._population[service.name] -= 1
+            self.nursery.start_soon(self._register(service, rulebook, game_id).run)
+        return self.actors.get(address)
+
+    def _exists(self, address: str) -> bool:
+        return address in self.actors or address in self._asleep or address in self.set_aside
+
+    def _register(self, service: Service, rulebook: Rulebook, game_id: str) -> Actor:
+        actor = Actor(self, service, rulebook, game_id)
+        self.actors[actor.address] = actor
+        self._population[service.name] += 1
+        return actor
+
+    # --- What actors report ---
+
+    def adopt(self, instances: Sequence[Instance]) -> None:
+        """Start new games: all of them, or none if this raises."""
+        addresses = [instance.address for instance in instances]
+        for instance in instances:
+            if self._exists(instance.address) or addresses.count(instance.address) > 1:
+                raise GameError(f"the id {instance.game_id!r} is in use")
+            if self._population[instance.service.name] >= self.limits.games_per_service:
+                raise GameError("there are as many games as games_per_service allows")
+        snapshots = [take_snapshot(instance, "live") for instance in instances]
+        for instance, snapshot in zip(instances, snapshots, strict=True):
+            self.journal.batch().snapshots.append(snapshot)
+            actor = self._register(instance.service, instance.rulebook, instance.game_id)
+            actor.instance = instance
+            actor.output.in_order(_nothing, stored=True)
+            self.nursery.start_soon(actor.run)
+            if self.observer is not None:
+                self.observer.on_load(instance)
+
+    def forget(self, actor: Actor) -> None:
+        del self.actors[actor.address]
+        self._population[actor.service.name] -= 1
+
+    def let_sleep(self, address: str, rulebook: Rulebook, next_due: float) -> None:
+        self._asleep[address] = rulebook
+        self._population[address.partition("/")[0]] += 1
+        if math.isfinite(next_due):
+            self._wake_ups.start(address, int(next_due) - _WAKE_EARLY_MS)
+            self._alarm.no_later_than(self._wake_ups.next_due)
+
+    def _wake_due(self) -> None:
+        while self._wake_ups.next_due <= self.clock.now_ms():
+            name, _, game_id = self._wake_ups.first().partition("/")
+            self.find(self.services[name], game_id)
+        self._alarm.no_later_than(self._wake_ups.next_due)
+
+    def put_aside(self, address: str, error: Exception) -> None:
+        reason = f"{type(error).__name__}: {error}"
+        self.set_aside.add(address)
+        self.journal.batch().set_aside[address] = reason
+        log.error("%s is set aside until `rumpus restore %s`: %s", address, address, reason)
+        if self.observer is not None:
+            self.observer.on_fault(f"{address} was set aside", error)
+
+    def report_fault(self, address: str, what: str, error: Exception) -> None:
+        description = f"{address} failed in {what}"
+        log.error("%s", description, exc_info=error)
+        if self.observer is not None:
+            self.observer.on_fault(description, error)
+
+    def pause(self, call: Call) -> None:
+        """Each fault costs a rebuild, so one client cannot be let to cause them back to back."""
+
+        async def release_later() -> None:
+            await trio.sleep(self.limits.fault_pause_seconds)
+            call.release()
+
+        call.hold()
+        self.nursery.start_soon(release_later)
+
+
+def _nothing() -> None:
+    pass

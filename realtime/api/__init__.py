@@ -1,0 +1,1 @@
+"""What a game's author writes against. The `realtime` package re-exports it."""

@@ -1,0 +1,122 @@
+"""Puts the parts together: services, store, hub and network."""
+
+import secrets
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import attrs
+import trio
+
+from realtime.actors.entrance import Entrance
+from realtime.actors.hub import Hub, Observer
+from realtime.actors.identity import TokenHook
+from realtime.actors.limits import Limits
+from realtime.actors.site import ServiceSite
+from realtime.api.errors import GameError
+from realtime.engine.service import Service
+from realtime.net import Gateway
+from realtime.pages import Pages
+from realtime.store.interface import Store
+
+
+@attrs.frozen(kw_only=True)
+class Options:
+    limits: Limits = attrs.Factory(Limits)
+    token_hook: TokenHook | None = None
+    allowed_origins: Sequence[str] = ()
+    trusted_proxies: Sequence[str] = ()
+    static: Path | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Surroundings:
+    """What a test replaces: the date, threads and the source of seeds."""
+
+    now_ms: Callable[[], int] = lambda: time.time_ns() // 1_000_000
+    run_slow: Callable[..., Awaitable[Any]] | None = None
+    seed: Callable[[], str] = secrets.token_hex
+    observer: Observer | None = None
+
+
+@attrs.frozen
+class Server:
+    hub: Hub
+    gateway: Gateway
+    pages: Pages
+
+    async def stop(self) -> None:
+        """Games freeze first, so that they do not take the closing sockets for players leaving."""
+        await self.hub.freeze()
+        await self.gateway.shut_down()
+
+
+@asynccontextmanager
+async def open_server(
+    services: Sequence[Service],
+    store: Store,
+    options: Options,
+    listeners: Sequence[trio.SocketListener] = (),
+    surroundings: Surroundings | None = None,
+) -> AsyncIterator[Server]:
+    """Load the stored games, then accept connections. Leaving without `stop` is a crash."""
+    surroundings = surroundings or Surroundings()
+    threads = trio.CapacityLimiter(options.limits.slow_workers)
+    contents = await store.contents()
+    async with trio.open_nursery() as nursery:
+        hub = Hub(
+            nursery,
+            services,
+            store,
+            contents,
+            options.limits,
+            now_ms=surroundings.now_ms(),
+            run_slow=surroundings.run_slow or partial(trio.to_thread.run_sync, limiter=threads),
+            observer=surroundings.observer,
+        )
+        routes = [(r, ServiceSite(hub, s)) for s in services for r in s.lobby.cls.routes]
+        pages = Pages(routes, list(hub.services), options.static)
+        gateway = _make_gateway(hub, services, pages, options)
+        await hub.start(contents, surroundings.seed)
+        del contents
+        await nursery.start(gateway.run, listeners)
+        try:
+            yield Server(hub, gateway, pages)
+        finally:
+            hub.frozen = True
+            nursery.cancel_scope.cancel()
+
+
+def _make_gateway(hub: Hub, services: Sequence[Service], pages: Pages, options: Options) -> Gateway:
+    namespaces = {f"/{service.name}": service for service in services}
+    if len(namespaces) < len(services):
+        raise GameError("two games have the same name")
+    if len(services) == 1:
+        namespaces["/"] = services[0]
+    main = Entrance(hub, namespaces, options.token_hook)
+    applications = {"/socket.io": main}
+    plain_paths = {}
+    for service in services:
+        lobby = service.lobby.cls
+        for path in (*lobby.socket_paths, *lobby.plain_paths):
+            if path in applications or path in plain_paths:
+                raise GameError(f"{service.name} asks for the path {path}, which is taken")
+            if path in lobby.plain_paths:
+                plain_paths[path] = main, f"/{service.name}"
+            else:
+                own = {"/": service, f"/{service.name}": service}
+                applications[path] = Entrance(hub, own, options.token_hook)
+    interval, timeout = min(service.lobby.cls.heartbeat for service in services)
+    return Gateway(
+        applications,
+        limits=options.limits,
+        http=pages.respond,
+        ping_interval=interval,
+        ping_timeout=timeout,
+        plain_paths=plain_paths,
+        allowed_origins=options.allowed_origins,
+        trusted_proxies=options.trusted_proxies,
+    )

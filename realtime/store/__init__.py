@@ -1,0 +1,1 @@
+"""Where games are kept. A store knows ids, numbers and bytes, and nothing of rules."""

@@ -1,0 +1,113 @@
+"""What every store does. All bytes here are JSON text, and all times Unix milliseconds."""
+
+from collections.abc import Sequence
+from typing import Literal, Protocol
+
+from attrs import Factory, define, frozen
+
+#: `idle` games are live ones that need not be loaded before `wake_ms`, or a request.
+Status = Literal["live", "idle", "finished", "aside"]
+
+
+class StoreError(Exception):
+    """The store cannot be opened, read or written. The text is one line for the operator."""
+
+
+@frozen
+class Snapshot:
+    """A game as of one journal entry.
+
+    Sequence 0 starts a game, and replaces any finished game of that id, history and all. A second
+    snapshot of the same sequence replaces the first one's head and status, and adds to its rows.
+    """
+
+    #: `service/id`, as in `robots/AB3DE` or `robots/lobby`.
+    address: str
+    #: The game's class.
+    kind: str
+    sequence: int
+    time_ms: int
+    status: Status
+    head: bytes
+    #: Table, key and value of each row that changed since the last snapshot. None deletes it.
+    rows: Sequence[tuple[str, str, bytes | None]] = ()
+    #: Whether `rows` are all the rows there are, and none of the earlier ones count.
+    whole: bool = False
+    wake_ms: int | None = None
+
+
+@define
+class Batch:
+    """What one commit writes, all or nothing. In `mail` and `receipts`, None deletes."""
+
+    #: Address, sequence and text of each journal entry, in order. Sequences count from 1.
+    entries: list[tuple[str, int, bytes]] = Factory(list)
+    #: In order. They are applied before `entries`, so a game's start may come with its entries.
+    snapshots: list[Snapshot] = Factory(list)
+    #: Messages between games that have not taken effect yet, by a rising number.
+    mail: dict[int, bytes | None] = Factory(dict)
+    #: Answers to requests that carried a retry id.
+    receipts: dict[str, bytes | None] = Factory(dict)
+    #: Settings that games refer to, by their digest.
+    settings: dict[str, bytes] = Factory(dict)
+    #: The reason for each game that is set aside. All its data stays.
+    set_aside: dict[str, str] = Factory(dict)
+    #: When the server was last known to be alive. Every commit sets it.
+    alive_ms: int = 0
+    #: The server's account of its outages. None leaves it as it is.
+    outages: bytes | None = None
+
+
+@frozen
+class Summary:
+    address: str
+    kind: str
+    #: That of the last snapshot, except that an idle game with later entries is live.
+    status: Status
+    #: Of the last entry.
+    sequence: int
+    #: Of the last snapshot.
+    time_ms: int
+    wake_ms: int | None = None
+    #: Why the game was set aside.
+    reason: str = ""
+
+
+@frozen
+class Contents:
+    """What a server needs at its start."""
+
+    #: All games but the finished ones.
+    games: list[Summary]
+    #: In order of number.
+    mail: dict[int, bytes]
+    receipts: dict[str, bytes]
+    settings: dict[str, bytes]
+    #: 0 and None in a new store.
+    alive_ms: int
+    outages: bytes | None
+
+
+@frozen
+class StoredGame:
+    """A snapshot, and the entries after it."""
+
+    head: bytes
+    #: By table, then by key.
+    rows: dict[str, dict[str, bytes]]
+    entries: list[bytes]
+
+
+class Store(Protocol):
+    """The server makes one call at a time. Each may raise `StoreError`."""
+
+    async def contents(self) -> Contents: ...
+
+    async def commit(self, batch: Batch) -> None:
+        """Return only once the whole batch would survive a crash or a power cut."""
+
+    async def load(self, addresses: Sequence[str]) -> dict[str, StoredGame]:
+        """Each game from its last snapshot. An unknown address is left out."""
+
+    async def sweep(self, finished_before_ms: int) -> None:
+        """Delete games that finished before that time."""
