@@ -100,6 +100,7 @@ async def test_running_out_of_descriptors_is_reported_once_and_survived(
     async def exhausted(self):
         raise OSError(errno.EMFILE, os.strerror(errno.EMFILE))
 
+    await settle()  # the accept that is now waiting is the last to succeed
     with monkeypatch.context() as patch:
         patch.setattr(trio.SocketListener, "accept", exhausted)
         await server.fetch("GET", "/")
