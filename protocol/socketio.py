@@ -4,6 +4,8 @@ A packet reads, from left to right: a type digit, `<count>-` if attachments foll
 `/namespace,` unless that is `/`, the digits of an acknowledgement id, and JSON.
 """
 
+from __future__ import annotations  # or each `encode_arguments` would evaluate those of its hook
+
 import re
 from collections.abc import Callable, Sequence
 from typing import Any, Final
@@ -149,10 +151,15 @@ class Decoder:
         count, path, digits = header.groups()
         json = message[header.end() :]
         packet_type = message[0] - 48
-        if packet_type == CONNECT:
-            return _read_connect(path or b"/", digits, json, len(message))
         namespace = _read_namespace(path) if path else "/"
-        packet = Packet(packet_type, namespace, int(digits) if digits else None, json, len(message))
+        ack_id = int(digits) if digits else None
+        if packet_type == EVENT:  # nearly every packet, so it takes the shortest way
+            return Packet(EVENT, namespace, ack_id, _as_event(loads(json)), len(message))
+        if packet_type == CONNECT:
+            if ack_id is not None:
+                raise ProtocolError("CONNECT has no id")
+            return Packet(CONNECT, namespace, None, _read_auth(path or b"", json), len(message))
+        packet = Packet(packet_type, namespace, ack_id, json, len(message))
         if count is None:
             return _decode_data(packet, ())
         packet.type -= _BINARY_OFFSET
@@ -187,9 +194,9 @@ def _read_namespace(path: bytes) -> str:
     return name.decode(errors="replace")
 
 
-def _read_connect(path: bytes, digits: bytes | None, json: bytes, size: int) -> Packet:
+def _read_auth(path: bytes, json: bytes) -> dict[str, Any]:
     auth = loads(json) if json else {}
-    if digits or type(auth) is not dict:
+    if type(auth) is not dict:
         raise ProtocolError("CONNECT carries an object or nothing")
     if query := path.partition(b"?")[2].decode(errors="replace"):
         try:
@@ -197,20 +204,25 @@ def _read_connect(path: bytes, digits: bytes | None, json: bytes, size: int) -> 
         except ValueError:
             raise ProtocolError(f"a query of more than {_MAX_QUERY_FIELDS} fields") from None
         auth = dict(fields) | auth
-    return Packet(CONNECT, _read_namespace(path), None, auth, size)
+    return auth
+
+
+def _as_event(values: Any) -> list[Any]:
+    name = values[0] if type(values) is list and values else None
+    if type(name) is not str:
+        if type(name) not in (int, float):
+            raise ProtocolError("an event is an array that starts with its name")
+        values[0] = str(name)
+    elif name in RESERVED_EVENTS:
+        raise ProtocolError("an event has a reserved name")
+    event: list[Any] = values
+    return event
 
 
 def _decode_data(packet: Packet, attachments: Sequence[bytes]) -> Packet:
     """Replaces the JSON in `packet.data` by its value, checked against the packet's type."""
     if packet.type == EVENT:
-        values = packet.data = decode_arguments(packet.data, attachments)
-        name = values[0] if values else None
-        if type(name) is not str:
-            if type(name) not in (int, float):
-                raise ProtocolError("an event starts with its name")
-            values[0] = str(name)
-        elif name in RESERVED_EVENTS:
-            raise ProtocolError("an event has a reserved name")
+        packet.data = _as_event(decode_arguments(packet.data, attachments))
     elif packet.type == ACK:
         if packet.ack_id is None:
             raise ProtocolError("an acknowledgement has no id")

@@ -1,5 +1,6 @@
 """The Socket.IO layer: one client's namespaces, and the order of its packets."""
 
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -38,8 +39,12 @@ class Application(Protocol):
         """Whether this `EIO=4` WebSocket is to be taken for revision 3 if it stays silent."""
 
 
-class Connection:
-    """One client. Applications use `request`, `revision`, `attachment`, and the next 3 methods."""
+class Connection(ABC):
+    """One client.
+
+    Applications use `request`, `revision`, `attachment`, `hold`, `release` and `close`. The other
+    methods are for its session and its sockets.
+    """
 
     __slots__ = (
         "_application",
@@ -95,8 +100,8 @@ class Connection:
         except Exception:
             self._on_application_error()
 
-    def on_open(self) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def on_open(self) -> None: ...
 
     def on_text(self, message: bytes) -> None:
         if self._held is None:
@@ -124,8 +129,9 @@ class Connection:
     def on_left(self, socket: Socket, *, by_server: bool) -> None:
         self._sockets.pop(socket.namespace, None)
 
+    @abstractmethod
     def _read(self, kind: int, message: bytes) -> None:
-        raise NotImplementedError
+        """Act on a message whose turn has come."""
 
     def _keep(self, held: deque[Message], kind: int, message: bytes) -> None:
         held.append((kind, message))

@@ -1,5 +1,7 @@
 """The long-polling transport, and the upgrade from it to a WebSocket."""
 
+from functools import partial
+
 import attrs
 import trio
 
@@ -175,7 +177,8 @@ class Probe:
             self.end(reasons.TRANSPORT_ERROR)
             return
         self._polling, polling.probe = polling, self
-        self._timer = board.deadlines.call_after(board.limits.upgrade_timeout, self.on_overflow)
+        give_up = partial(self.end, reasons.TRANSPORT_ERROR)
+        self._timer = board.deadlines.call_after(board.limits.upgrade_timeout, give_up)
 
     def receive(self, kind: int, data: bytes) -> None:
         websocket, polling = self._websocket, self._polling
