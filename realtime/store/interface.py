@@ -19,6 +19,7 @@ class Snapshot:
 
     Sequence 0 starts a game, and replaces any finished game of that id, history and all. A second
     snapshot of the same sequence replaces the first one's head and status, and adds to its rows.
+    Any snapshot brings back a game that was set aside.
     """
 
     #: `service/id`, as in `robots/AB3DE` or `robots/lobby`.
@@ -56,6 +57,26 @@ class Batch:
     alive_ms: int = 0
     #: The server's account of its outages. None leaves it as it is.
     outages: bytes | None = None
+
+    def without_replaced_games(self) -> tuple[list[Snapshot], list[tuple[str, int, bytes]]]:
+        """The snapshots and entries, less those of a game whose id this same batch reuses."""
+        starts = {s.address: n for n, s in enumerate(self.snapshots) if s.sequence == 0}
+        snapshots = []
+        endings: dict[str, list[int]] = {}
+        for position, snapshot in enumerate(self.snapshots):
+            if position >= starts.get(snapshot.address, 0):
+                snapshots.append(snapshot)
+            elif snapshot.status == "finished" and snapshot.sequence:
+                endings.setdefault(snapshot.address, []).append(snapshot.sequence)
+        if not endings:
+            return snapshots, self.entries
+        entries = []
+        for entry in self.entries:
+            if not (ahead := endings.get(entry[0])):
+                entries.append(entry)
+            elif entry[1] == ahead[0]:
+                del ahead[0]
+        return snapshots, entries
 
 
 @frozen
@@ -110,4 +131,4 @@ class Store(Protocol):
         """Each game from its last snapshot. An unknown address is left out."""
 
     async def sweep(self, finished_before_ms: int) -> None:
-        """Delete games that finished before that time."""
+        """Delete games that finished before that time. Many may go only over the next commits."""

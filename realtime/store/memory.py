@@ -57,9 +57,10 @@ class MemoryStore:
 
     async def commit(self, batch: Batch) -> None:
         await trio.lowlevel.checkpoint()
-        for snapshot in batch.snapshots:
+        snapshots, entries = batch.without_replaced_games()
+        for snapshot in snapshots:
             self._keep(snapshot)
-        for address, sequence, entry in batch.entries:
+        for address, sequence, entry in entries:
             game = self._games[address]
             if sequence > game.snapshot.sequence:
                 game.entries[sequence] = entry

@@ -1,0 +1,72 @@
+"""The store of one machine: a SQLite file in the data folder, used from a worker thread."""
+
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import ExitStack, asynccontextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import trio
+
+from realtime.store import database
+from realtime.store.folder import DATABASE, explained, locked, make_private
+from realtime.store.interface import Batch, Contents, StoredGame, StoreError
+from realtime.store.reader import Reader, read_tails
+from realtime.store.writer import Writer
+
+T = TypeVar("T")
+
+
+class SqliteStore:
+    def __init__(self, folder: Path, history_entries: int, resources: ExitStack) -> None:
+        self._path = path = folder / DATABASE
+        with explained("open", path):
+            resources.enter_context(locked(folder))
+            if not path.exists():
+                database.create(path)
+            with database.inspecting(path) as db:
+                tails = read_tails(db, path)
+            make_private(folder)
+            db = resources.enter_context(database.writing(path))
+            self._reader = Reader(db, tails)
+            self._writer = Writer(db, tails, history_entries)
+        # Its own, so that no commit queues behind other users of threads.
+        self._thread = trio.CapacityLimiter(1)
+        self._failure: StoreError | None = None
+
+    async def _run(self, action: str, work: Callable[[], T]) -> T:
+        # After a failed write, only a new start can tell what reached the disk.
+        if self._failure is not None:
+            raise self._failure
+        try:
+            with explained(action, self._path):
+                return await trio.to_thread.run_sync(work, limiter=self._thread)
+        except StoreError as error:
+            self._failure = error
+            raise
+
+    async def contents(self) -> Contents:
+        return await self._run("read", self._reader.contents)
+
+    async def commit(self, batch: Batch) -> None:
+        await self._run("write to", lambda: self._writer.commit(batch))
+
+    async def load(self, addresses: Sequence[str]) -> dict[str, StoredGame]:
+        return await self._run("read", lambda: self._reader.load(addresses))
+
+    async def sweep(self, finished_before_ms: int) -> None:
+        """Takes one small step. If there is more to delete, the next commits take the others."""
+        await self._run("write to", lambda: self._writer.sweep(finished_before_ms))
+
+    async def move(self, address: str, new_address: str) -> None:
+        await self._run("write to", lambda: self._writer.move(address, new_address))
+
+
+@asynccontextmanager
+async def open_store(folder: Path, *, history_entries: int) -> AsyncIterator[SqliteStore]:
+    """Take the folder, creating it if need be. A store that is refused is left as it was."""
+    resources = ExitStack()
+    try:
+        yield await trio.to_thread.run_sync(SqliteStore, folder, history_entries, resources)
+    finally:
+        with trio.CancelScope(shield=True):
+            await trio.to_thread.run_sync(resources.close)
