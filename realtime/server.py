@@ -16,6 +16,7 @@ from realtime.actors.hub import Hub, Observer
 from realtime.actors.identity import TokenHook
 from realtime.actors.limits import Limits
 from realtime.actors.site import ServiceSite
+from realtime.api.checking import Invalid
 from realtime.api.errors import GameError
 from realtime.engine.service import Service
 from realtime.net import Gateway
@@ -110,13 +111,16 @@ def _make_gateway(hub: Hub, services: Sequence[Service], pages: Pages, options: 
                 own = {"/": service, f"/{service.name}": service}
                 applications[path] = Entrance(hub, own, options.token_hook)
     interval, timeout = min(service.lobby.cls.heartbeat for service in services)
-    return Gateway(
-        applications,
-        limits=options.limits,
-        http=pages.respond,
-        ping_interval=interval,
-        ping_timeout=timeout,
-        plain_paths=plain_paths,
-        allowed_origins=options.allowed_origins,
-        trusted_proxies=options.trusted_proxies,
-    )
+    try:
+        return Gateway(
+            applications,
+            limits=options.limits,
+            http=pages.respond,
+            ping_interval=interval,
+            ping_timeout=timeout,
+            plain_paths=plain_paths,
+            allowed_origins=options.allowed_origins,
+            trusted_proxies=options.trusted_proxies,
+        )
+    except ValueError as error:
+        raise Invalid(str(error)) from None

@@ -129,15 +129,11 @@ class Hub:
         return None
 
     def _open_lobby(self, service: Service, seed: str) -> None:
-        try:
-            game = service.lobby.cls()
-        except TypeError as error:
-            raise GameError(f"each field of {service.lobby.kind} needs a default") from error
         lobby = Instance(
             service,
             service.lobby,
             LOBBY,
-            game,
+            service.lobby.cls(),
             seed=seed,
             time_ms=self.clock.now_ms(),
             downtime=self.downtime[service.name],

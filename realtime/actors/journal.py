@@ -34,10 +34,15 @@ class Journal:
             self._work.set()
         return self._batch
 
-    def after_commit(self, callback: Callable[[], object]) -> None:
-        """Call back, in order, once all that was added so far is on disk."""
+    def after_commit(self, callback: Callable[[], object]) -> list[Callable[[], object]]:
+        """Call back, in order, once all that was added so far is on disk.
+
+        Until then, more callbacks that need nothing newer can join the returned list.
+        """
+        if not self._callbacks:
+            self._work.set()
         self._callbacks.append(callback)
-        self._work.set()
+        return self._callbacks
 
     async def flush(self) -> None:
         done = trio.Event()
@@ -69,6 +74,7 @@ class Journal:
                 await self._store.commit(batch)
             for callback in callbacks:
                 callback()
+            callbacks.clear()
             if loads:
                 games = await self._store.load(addresses)
                 for address, load in loads.items():

@@ -1,6 +1,8 @@
 """The `[limits]` table of the settings file: the network's limits, and those of games."""
 
-from attrs import frozen
+import math
+
+from attrs import asdict, frozen
 
 from realtime.net import NetworkLimits
 
@@ -39,3 +41,8 @@ class Limits(NetworkLimits):
     slow_workers: int = 2
     #: Whether a connection without a token is refused.
     require_token: bool = False
+
+    def __attrs_post_init__(self) -> None:
+        for name, value in asdict(self).items():
+            if not (isinstance(value, bool) or 0 < value < math.inf):
+                raise ValueError(f"{name} must be finite and above 0")

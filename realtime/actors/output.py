@@ -21,7 +21,16 @@ if TYPE_CHECKING:
 class Output:
     """Keeps one game's output in order, and behind the commit of whatever came before it."""
 
-    __slots__ = ("_actor", "_head_bytes", "_hub", "_tail", "_tail_bytes", "audiences", "held")
+    __slots__ = (
+        "_actor",
+        "_head_bytes",
+        "_hub",
+        "_last_commit",
+        "_tail",
+        "_tail_bytes",
+        "audiences",
+        "held",
+    )
 
     def __init__(self, actor: "Actor") -> None:
         self._actor = actor
@@ -29,6 +38,7 @@ class Output:
         self.audiences = Audiences()
         #: Inputs whose output is waiting for a commit.
         self.held = 0
+        self._last_commit: list[Callable[[], object]] = []
         self._tail = 0
         self._tail_bytes = 0
         self._head_bytes = 0
@@ -54,11 +64,14 @@ class Output:
         self.in_order(partial(self._release, ctx.effects, call, letters, waiting), stored=stored)
 
     def in_order(self, action: Callable[[], object], *, stored: bool = False) -> None:
-        if stored or self.held:
-            self.held += 1
-            self._hub.journal.after_commit(partial(self._committed, action))
+        if stored:
+            self._last_commit = self._hub.journal.after_commit(partial(self._committed, action))
+        elif self.held:
+            self._last_commit.append(partial(self._committed, action))
         else:
             action()
+            return
+        self.held += 1
 
     def _committed(self, action: Callable[[], object]) -> None:
         self.held -= 1

@@ -110,6 +110,11 @@ class Game:
     # --- Outside the rules ---
 
     @classmethod
+    def lobby(cls) -> type["Game"]:
+        """The class that receives connections when this one is served."""
+        return cls
+
+    @classmethod
     def migrate(cls, state: dict[str, Any], version: int) -> dict[str, Any]:
         """Turn the stored fields of `version` into those of `version + 1`."""
         raise NotImplementedError(f"{cls.__name__} has no migration from version {version}")

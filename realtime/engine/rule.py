@@ -22,7 +22,7 @@ MISSING = "missing"
 #: What the server itself does to a game. These names start with `$`.
 SYSTEM = "system"
 
-_REQUIRED = inspect.Parameter.empty
+REQUIRED = inspect.Parameter.empty
 
 
 def place_of(function: Callable[..., Any]) -> str:
@@ -101,7 +101,7 @@ class Rule:
             for structure, hint, default in self._checks:
                 if len(values) < len(arguments):
                     values.append(structure(arguments[len(values)], hint))
-                elif default is not _REQUIRED:
+                elif default is not REQUIRED:
                     values.append(default)
                 else:
                     values.append(structure({} if attrs.has(hint) else None, hint))

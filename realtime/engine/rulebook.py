@@ -61,6 +61,9 @@ class Rulebook:
         return self.rules[SYSTEM, name]
 
     def _read_fields(self) -> None:
+        parameters = inspect.signature(self.cls).parameters.values()
+        if self.is_lobby and any(parameter.default is parameter.empty for parameter in parameters):
+            raise GameError(f"each field of {self.kind} needs a default")
         for name, hint in stored_fields(self.cls).items():
             place = f"{self.kind}.{name}"
             if hasattr(Game, name):

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import attrs
 import orjson
 import trio
 
@@ -154,7 +155,7 @@ class TestClient:
         peer: MemoryPeer | None = None
         try:
             peer = self._peer = self._server.gateway.connect_in_memory(
-                self._request,
+                attrs.evolve(self._request, headers=dict(self._request.headers)),
                 lambda message: self._on_message(message) if self._peer is peer else None,
                 lambda: self.on_close() if self._peer is peer else None,
             )

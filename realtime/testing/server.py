@@ -66,7 +66,7 @@ class TestServer:
     ) -> None:
         self.nursery = nursery
         self.store = store or MemoryStore()
-        self._games = games
+        self._games = [game.lobby() for game in games]
         self._settings = settings
         self._recovery_seconds = recovery_seconds
         self._options = Options(limits=Limits(**(limits or {})), token_hook=token_hook)
@@ -221,7 +221,7 @@ class TestServer:
             await self._server.stop()
         await self.kill()
         await trio.sleep(down)
-        self._games = games or self._games
+        self._games = [game.lobby() for game in games] or self._games
         self._settings = self._settings if settings is None else settings
         await self.start()
 

@@ -1,0 +1,5 @@
+"""The `rumpus` command."""
+
+from realtime.cli.app import main
+
+__all__ = ["main"]

@@ -1,0 +1,73 @@
+"""`rumpus serve`, from the first socket to the last snapshot."""
+
+import gc
+import logging
+import os
+import secrets
+import signal
+import socket
+from collections.abc import Sequence
+from contextlib import AsyncExitStack
+from pathlib import Path
+
+import trio
+
+from realtime.cli.config import Config
+from realtime.cli.failures import Failure
+from realtime.engine.keys import Keys
+from realtime.engine.service import Service
+from realtime.net import open_listeners, raise_open_file_limit
+from realtime.server import Options, open_server
+from realtime.store.folder import server_key
+from realtime.store.interface import Store
+from realtime.store.memory import MemoryStore
+from realtime.store.sqlite import open_store
+
+log = logging.getLogger("rumpus")
+
+# Messages make many short-lived objects but few cycles, so the collector can run far less often.
+_GC_THRESHOLDS = (20_000, 10, 50)
+
+
+async def serve(config: Config, options: Options, host: str, port: int, data: Path | None) -> None:
+    """With no `data` folder, games last as long as the process."""
+    raise_open_file_limit()
+    async with AsyncExitStack() as stack:
+        signals = stack.enter_context(trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM))
+        listeners = await _listen(host, port)
+        store: Store = MemoryStore()
+        if data is not None:
+            history = config.limits.history_entries
+            store = await stack.enter_async_context(open_store(data, history_entries=history))
+        keys = Keys(secrets.token_bytes() if data is None else server_key(data))
+        services = [
+            Service(game.lobby, game.settings, keys, recovery_seconds=game.recovery_seconds)
+            for game in config.games
+        ]
+        gc.disable()
+        server = await stack.enter_async_context(open_server(services, store, options, listeners))
+        gc.freeze()
+        gc.set_threshold(*_GC_THRESHOLDS)
+        gc.enable()
+        server.hub.nursery.start_soon(server.hub.keep_house)
+        names = ", ".join(server.hub.services)
+        print(f"Rumpus is serving {names} at {_address(host, listeners)}", flush=True)
+        log.info("%d games are in memory", len(server.hub.actors))
+        await anext(signals)
+        log.info("stopping")
+        await server.stop()
+
+
+async def _listen(host: str, port: int) -> list[trio.SocketListener]:
+    try:
+        return await open_listeners(host, port)
+    except socket.gaierror as error:
+        raise Failure(f"cannot listen on {host!r}: {error.strerror}") from None
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else error
+        raise Failure(f"cannot listen on {host}:{port}: {cause}") from None
+
+
+def _address(host: str, listeners: Sequence[trio.SocketListener]) -> str:
+    port = listeners[0].socket.getsockname()[1]
+    return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"

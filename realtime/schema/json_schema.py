@@ -1,0 +1,125 @@
+"""From a game's annotations to JSON Schema. The other formats are made from this one."""
+
+import enum
+import inspect
+from collections.abc import Sequence
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+
+import attrs
+from typing_extensions import is_typeddict
+
+from realtime.api.game import Game
+from realtime.api.messages import Length, Pattern, Range, wire_fields
+from realtime.engine.rule import REQUIRED, Rule
+from realtime.engine.rulebook import Rulebook
+
+Schema = dict[str, Any]
+
+_SIMPLE = {str: "string", int: "integer", float: "number", bool: "boolean", NoneType: "null"}
+_QUALIFIERS = ("Required", "NotRequired", "ReadOnly")
+
+
+def describe(lobby: type[Game]) -> Schema:
+    """Each event is described as the array of its arguments."""
+    types = _Types()
+    requests: Schema = {}
+    events: Schema = {}
+    # A lobby's rule for another game's event only answers clients that are in no such game.
+    for cls in (lobby, *lobby.creates):
+        for name, rule in Rulebook(cls, lobby).requests.items():
+            requests[name] = types.request(rule)
+        for name, declared in cls.emits.items():
+            hints = declared if type(declared) is tuple else () if declared is None else (declared,)
+            events[name] = types.arguments(hints, len(hints))
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": lobby.name,
+        "type": "object",
+        "properties": {
+            "clientToServer": {"type": "object", "properties": requests},
+            "serverToClient": {"type": "object", "properties": events},
+        },
+        "$defs": types.definitions,
+    }
+
+
+class _Types:
+    def __init__(self) -> None:
+        self.definitions: Schema = {}
+        self._names: dict[type, str] = {}
+
+    def request(self, rule: Rule) -> Schema:
+        required = sum(default is REQUIRED for _, default in rule.parameters)
+        schema = self.arguments([hint for hint, _ in rule.parameters], required)
+        if text := inspect.getdoc(rule.function):
+            schema["description"] = " ".join(text.partition("\n\n")[0].split())
+        answer = get_type_hints(rule.function, include_extras=True).get("return", NoneType)
+        if answer is not NoneType:
+            schema["x-answer"] = self.of(answer)
+        return schema
+
+    def arguments(self, hints: Sequence[Any], required: int) -> Schema:
+        items = {"prefixItems": [self.of(hint) for hint in hints]} if hints else {}
+        return {"type": "array", **items, "minItems": required}
+
+    def of(self, hint: Any) -> Schema:
+        origin, members = get_origin(hint) or hint, get_args(hint)
+        if origin is Annotated:
+            return _limited(self.of(members[0]), members[1:])
+        if getattr(origin, "_name", None) in _QUALIFIERS:
+            return self.of(members[0])
+        if hasattr(hint, "__supertype__"):
+            return self.of(hint.__supertype__)
+        if hint in _SIMPLE:
+            return {"type": _SIMPLE[hint]}
+        if hint is bytes:
+            return {"type": "string", "format": "binary"}
+        if origin is Literal:
+            return {"enum": list(members)}
+        if isinstance(hint, enum.EnumType):
+            return {"enum": [member.value for member in hint.__members__.values()]}  # type: ignore[var-annotated]
+        if origin in (Union, UnionType):
+            return {"anyOf": [self.of(member) for member in members]}
+        if origin is tuple and members and members[-1] is not ...:
+            return self.arguments(members, len(members)) | {"maxItems": len(members)}
+        if origin in (list, tuple):
+            return {"type": "array", "items": self.of(members[0] if members else Any)}
+        if origin is dict:
+            values = self.of(members[1] if members else Any)
+            return {"type": "object", "additionalProperties": values}
+        if attrs.has(hint) or is_typeddict(hint):
+            return {"$ref": f"#/$defs/{self._define(hint)}"}
+        return {}
+
+    def _define(self, cls: Any) -> str:
+        if cls in self._names:
+            return self._names[cls]
+        name: str = cls.__name__
+        while name in self.definitions:
+            name += "_"
+        self._names[cls] = name
+        definition = self.definitions[name] = {"type": "object"}
+        if is_typeddict(cls):
+            hints = get_type_hints(cls, include_extras=True)
+            fields = [(key, hint, key in cls.__required_keys__) for key, hint in hints.items()]
+        else:
+            fields = [(field.key, field.type, field.required) for field in wire_fields(cls)]
+        self.definitions[name] = definition | {
+            "properties": {key: self.of(hint) for key, hint, _ in fields},
+            "required": [key for key, _, required in fields if required],
+        }
+        return name
+
+
+def _limited(schema: Schema, notes: Sequence[Any]) -> Schema:
+    unit = {"array": "Items", "object": "Properties"}.get(schema.get("type", ""), "Length")
+    limits: Schema = {}
+    for note in notes:
+        if isinstance(note, Range):
+            limits |= {"minimum": note.low, "maximum": note.high}
+        elif isinstance(note, Length):
+            limits |= {f"min{unit}": note.low, f"max{unit}": note.high}
+        elif isinstance(note, Pattern):
+            limits["pattern"] = f"^(?:{note.regex})$".replace("\\Z", "$")
+    return schema | {key: value for key, value in limits.items() if value is not None}

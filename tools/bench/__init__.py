@@ -1,0 +1,1 @@
+"""Benchmarks through real sockets, against the installed command."""
