@@ -25,7 +25,7 @@ def run_rumpus(*arguments, **options):
     return subprocess.run(command, capture_output=True, text=True, timeout=90, **options)
 
 
-def run_node(script, *arguments, timeout=60):
+def run_node(script, *arguments, timeout=40):
     """Run a script that can require socket.io-client-4 and -2, and return what it printed."""
     require(shutil.which("node"), "needs Node.js, from nodejs.org or your package manager")
     modules = CLIENTS / "node_modules"

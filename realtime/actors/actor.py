@@ -242,6 +242,8 @@ class Actor:
         except Exception as error:
             self._fail(error, rule, _checked(rule, call.arguments), call)
         else:
+            if ctx.bulky:
+                self._inputs = -1  # other tasks get a turn before the next input
             if ctx.entry is not None:
                 self._follow_up(instance)
 

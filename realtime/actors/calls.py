@@ -55,3 +55,7 @@ class Call:
     def release(self) -> None:
         if self.socket is not None:
             self.socket.connection.release()
+
+    def release_once_read(self) -> None:
+        if self.socket is not None:
+            self.socket.connection.release_once_read()

@@ -50,17 +50,17 @@ class Output:
             hub.observer.after_input(ctx)
         if (
             ctx.entry is None
-            and not (self.held or ctx.reaches_out or mail)
+            and not (self.held or ctx.reaches_out or ctx.bulky or mail)
             and (call is None or call.receipt is None)
         ):
             self._carry_out(ctx.effects, call)
             return
         letters = self._reach_out(ctx, call) if ctx.reaches_out else ()
         stored = self._store(ctx, call, mail)
-        waiting = [mail.cause] if mail and mail.cause else []
-        if call is not None and self.held >= hub.limits.uncommitted_inputs:
+        waiting: list[Callable[[], None]] = [mail.cause.release] if mail and mail.cause else []
+        if call is not None and (ctx.bulky or self.held >= hub.limits.uncommitted_inputs):
             call.hold()
-            waiting.append(call)
+            waiting.append(call.release_once_read)
         self.in_order(partial(self._release, ctx.effects, call, letters, waiting), stored=stored)
 
     def in_order(self, action: Callable[[], object], *, stored: bool = False) -> None:
@@ -130,13 +130,13 @@ class Output:
         effects: Sequence[Effect],
         call: Call | None,
         letters: Sequence[Mail],
-        waiting: Sequence[Call],
+        waiting: Sequence[Callable[[], None]],
     ) -> None:
         self._carry_out(effects, call)
         for letter in letters:
             self._hub.post_office.deliver(letter)
-        for cause in waiting:
-            cause.release()
+        for release in waiting:
+            release()
 
     def _carry_out(self, effects: Sequence[Effect], call: Call | None) -> None:
         session = None if call is None else call.session

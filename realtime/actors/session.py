@@ -114,7 +114,7 @@ class Session:
         if lobby is not None and lobby in self.games and (rule := lobby.requests.get(call.event)):
             lobby.request(call, rule)
         elif owner := service.owners.get(call.event):
-            self._refuse(call, Refused(owner.cls.outside))
+            self._refuse(call, owner.refusal_from_outside(call.event, call.arguments))
         else:
             self._refuse(call, Refused(service.lobby.cls.unknown_event))
 

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 #: The timer of a held seat. Its key is the client's id.
 GRACE = "$grace"
 
+_BULKY_BYTES = 32 * 1024
 _GAME_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
 _AUDIENCE_PREFIXES = (CLIENT_PREFIX, PLAYER_PREFIX, GROUP_PREFIX, EVERYONE)
 
@@ -54,6 +55,8 @@ class RuleContext:
     drew_chance = False
     #: Whether there is a `Post` or `Create` among the effects.
     reaches_out = False
+    #: Whether it sent something large, which is slow to make and much to keep.
+    bulky = False
     refusal: Refused | None = None
     _chance: Chance | None = None
 
@@ -108,15 +111,20 @@ class RuleContext:
             json, attachments = encode_arguments([event, *arguments], to_wire)
         except TypeError as error:
             raise GameError(f"the event {event!r} is not JSON: {_cause(error)}") from None
+        if len(json) > _BULKY_BYTES:
+            self.bulky = True
         receivers = EVERYONE if to is EVERYONE else _keys(to)
         self.effects.append(Send(json, attachments, receivers, _keys(skip) if skip else (), within))
 
     def reply(self, *arguments: Any) -> None:
         self._claim_answer()
         try:
-            self.effects.append(Reply(*encode_arguments([*arguments], to_wire)))
+            json, attachments = encode_arguments([*arguments], to_wire)
         except TypeError as error:
             raise GameError(f"the answer to {self.event!r} is not JSON: {_cause(error)}") from None
+        if len(json) > _BULKY_BYTES:
+            self.bulky = True
+        self.effects.append(Reply(json, attachments))
 
     def _claim_answer(self) -> None:
         if self.answered:

@@ -1,13 +1,13 @@
 """Reads a game class once, and reports its author's mistakes before anyone plays."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, get_args, get_origin
 
 import attrs
 
 from protocol.socketio import RESERVED_EVENTS
-from realtime.api.errors import GameError
+from realtime.api.errors import GameError, Refused
 from realtime.api.game import Game
 from realtime.api.rules import OnEvent, OnTimer, Trigger, triggers_of
 from realtime.api.table import Table
@@ -59,6 +59,16 @@ class Rulebook:
 
     def system(self, name: str) -> Rule:
         return self.rules[SYSTEM, name]
+
+    def refusal_from_outside(self, event: str, arguments: Sequence[Any]) -> Refused:
+        """Shape is checked before membership, unless the rule has reasons of its own."""
+        rule = self.requests[event]
+        try:
+            if rule.guard is None and rule.invalid == self._invalid:
+                rule.check(arguments)
+        except Refused as refusal:
+            return refusal
+        return Refused(self.cls.outside)
 
     def _read_fields(self) -> None:
         parameters = inspect.signature(self.cls).parameters.values()

@@ -24,6 +24,7 @@ T = TypeVar("T")
 
 _REVISION_3_SILENCE = 1.0
 _MESSAGES_PER_TURN = 64
+_FIRST_LOOK_SECONDS = 0.001
 
 
 class Application(Protocol):
@@ -88,6 +89,16 @@ class Connection(ABC):
         self._holds -= 1
         if not self._holds:
             self._session.board.flusher.call_soon(self._deliver_held)
+
+    def release_once_read(self, waited: float = 0) -> None:
+        """`release` when the peer has taken its output, so that it cannot ask for much more."""
+        session, board = self._session, self._session.board
+        session.outbox.flush()
+        if session.outbox.backlog and waited < board.limits.read_timeout:
+            delay = max(_FIRST_LOOK_SECONDS, waited / 4)
+            board.deadlines.call_after(delay, partial(self.release_once_read, waited + delay))
+        else:
+            self.release()
 
     def close(self, reason: str = reasons.FORCED_CLOSE) -> None:
         """Close the transport after what is queued. Listeners hear of it at once."""

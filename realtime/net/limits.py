@@ -36,6 +36,7 @@ class NetworkLimits:
     http_idle_timeout: float = 75.0
     connect_timeout: float = 45.0
     upgrade_timeout: float = 10.0
+    read_timeout: float = 10.0
     close_timeout: float = 3.0
 
     frame_short_cut: bool = True

@@ -12,8 +12,9 @@ const once = (socket, event) => new Promise((resolve) => socket.once(event, reso
   ann.emit("joingame", { gameID, username: "Ann" });
   await once(ann, "playerConnect");
   const id = ann.id;
+  const lost = once(ann, "disconnect");
   ann.io.engine.close();
-  await once(ann, "disconnect");
+  await lost;
   for (const action of ["one", "two"]) await host.emitWithAck("game-message", { action });
   ann.connect();
   await once(ann, "connect");

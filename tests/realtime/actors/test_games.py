@@ -23,6 +23,7 @@ async def test_every_request_gets_an_answer(rumpus):
     ann = await server.connect()
     assert await ann.call("dance") == {"error": "Unknown event"}
     assert await ann.call("add") == {"error": "Not in a game"}
+    assert await ann.call("add", "one") == {"error": "Invalid request"}
     assert await ann.call("open", 7) == {"error": "Invalid request"}
     await ann.call("open", "a")
     assert await ann.call("add", -1) == {"error": "Only upwards"}
