@@ -57,8 +57,9 @@ class SqliteStore:
         """Takes one small step. If there is more to delete, the next commits take the others."""
         await self._run("write to", lambda: self._writer.sweep(finished_before_ms))
 
-    async def move(self, address: str, new_address: str) -> None:
-        await self._run("write to", lambda: self._writer.move(address, new_address))
+    async def move(self, address: str, new_address: str, batch: Batch) -> None:
+        """Give a game another address, in one commit with `batch`."""
+        await self._run("write to", lambda: self._writer.move(address, new_address, batch))
 
 
 @asynccontextmanager

@@ -49,22 +49,25 @@ class Writer:
             yield
 
     def commit(self, batch: Batch) -> None:
+        with self._transaction():
+            self._write(batch)
+            if self._sweep_before is not None:
+                self._sweep_step()
+
+    def _write(self, batch: Batch) -> None:
         db = self._db
         snapshots, entries = batch.without_replaced_games()
         commit_id = self._log[-1][0] + 1 if self._log else 1
         for snapshot in snapshots:
             if snapshot.sequence == 0:
                 self._tails.pop(snapshot.address, None)
-        with self._transaction():
-            self._append(commit_id, batch.alive_ms, entries)
-            chapters = [self._chapter(snapshot, commit_id) for snapshot in snapshots]
-            chapters += self._shorten_log()
-            run_over(db, "INSERT INTO put_chapter {rows}", chapters)
-            run_over(db, "INSERT INTO put_row {rows}", _changed_rows(snapshots))
-            run_over(db, "INSERT INTO put_note {rows}", _notes(batch))
-            run_over(db, "INSERT INTO put_aside {rows}", list(batch.set_aside.items()))
-            if self._sweep_before is not None:
-                self._sweep_step()
+        self._append(commit_id, batch.alive_ms, entries)
+        chapters = [self._chapter(snapshot, commit_id) for snapshot in snapshots]
+        chapters += self._shorten_log()
+        run_over(db, "INSERT INTO put_chapter {rows}", chapters)
+        run_over(db, "INSERT INTO put_row {rows}", _changed_rows(snapshots))
+        run_over(db, "INSERT INTO put_note {rows}", _notes(batch))
+        run_over(db, "INSERT INTO put_aside {rows}", list(batch.set_aside.items()))
 
     def _append(self, commit_id: int, alive_ms: int, entries: list[tuple[str, int, bytes]]) -> None:
         tails = self._tails
@@ -136,9 +139,9 @@ class Writer:
         if max(expired, cleared) < _GAMES_PER_STEP:
             self._sweep_before = None
 
-    def move(self, address: str, new_address: str) -> None:
-        """Give a game another address, and so free its own."""
+    def move(self, address: str, new_address: str, batch: Batch) -> None:
         with self._transaction():
+            self._write(batch)
             if address in self._tails:
                 chapter = self._chapter_of_tail(address)
                 run_over(self._db, "INSERT INTO put_chapter {rows}", [chapter])
