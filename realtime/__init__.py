@@ -11,12 +11,18 @@ from realtime.api.messages import Length, Named, Pattern, Range, Secret, camel_c
 from realtime.api.rules import on, receive, timer
 from realtime.api.table import Table
 from realtime.api.web import Site, route
+from realtime.matches.letters import Wish
+from realtime.matches.match import BaseMatch
+from realtime.matches.matchmaker import BaseMatchmaker
+from realtime.matches.standard import Match, Matchmaker
 from realtime.net import Request, Response
 
 __all__ = [
     "EVERYONE",
     "LOBBY",
     "Audience",
+    "BaseMatch",
+    "BaseMatchmaker",
     "Chance",
     "Client",
     "Context",
@@ -24,6 +30,8 @@ __all__ = [
     "GameError",
     "Invalid",
     "Length",
+    "Match",
+    "Matchmaker",
     "Named",
     "Pattern",
     "Range",
@@ -33,6 +41,7 @@ __all__ = [
     "Secret",
     "Site",
     "Table",
+    "Wish",
     "camel_case",
     "check",
     "check_data",

@@ -1,0 +1,239 @@
+"""What Darsia's clients send and receive."""
+
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
+
+from attrs import field, frozen
+
+from realtime import Range, camel_case
+
+Direction = Literal["N", "E", "S", "W"]
+Weapon = Literal["sword", "bow"]
+Skill = Literal["dodge", "dash", "augmentedAttack", "spinAttack"]
+HitType = Literal["regular", "miss", "critical"]
+TurnReason = Literal["start_match", "timeout", "pass"]
+MatchState = Literal["lobby", "ready", "started", "finished"]
+
+#: On the wire, in place of a character's id.
+NOBODY = 0
+
+
+@frozen
+class Settings:
+    seats: Annotated[int, Range(2, 5)] = 2
+
+
+# --- From clients ---
+
+
+def _name(value: object) -> str:
+    return value[:32] if isinstance(value, str) else ""
+
+
+def _item(value: object) -> int:
+    return 2 if value in ("2", 2) else 1
+
+
+@frozen
+class Arrival:
+    """The connection's query. Nothing in it is a reason to keep a player out."""
+
+    name: Any = field(default="", converter=_name)
+    #: 1 is a sword and 2 a bow.
+    item: Any = field(default=1, converter=_item)
+
+
+@frozen
+class Location:
+    x: int
+    y: int
+
+    @property
+    def cell(self) -> tuple[int, int]:
+        return self.x, self.y
+
+
+@camel_case
+@frozen
+class ToLocation:
+    target_location: Location
+
+
+@camel_case
+@frozen
+class AtCharacter:
+    target_id: int
+
+
+@camel_case
+@frozen
+class AtChest:
+    chest_location: Location
+
+
+@camel_case
+@frozen
+class WithSkill:
+    skill_name: Skill
+
+
+# --- To clients ---
+
+
+class Empty(TypedDict):
+    pass
+
+
+class Point(TypedDict):
+    x: int
+    y: int
+
+
+class Stats(TypedDict):
+    health: float
+    damage: float
+    movementSteps: int
+    jumpHeight: int
+    attackRange: list[Point]
+    evasionRate: float
+    criticalRate: float
+    criticalMultiplier: float
+    turnInitiative: float
+    turnSpeed: float
+    turnCharge: float
+
+
+class Pawn(TypedDict):
+    location: Point
+    front: Direction
+    currentStats: Stats
+    equipedItems: list[Weapon]
+    carriedSkills: list[Skill]
+
+
+class CharacterInfo(TypedDict):
+    id: int
+    name: str
+    pawn: Pawn
+    color: int
+    baseStats: Stats
+    initialItems: list[Weapon]
+    initialSkills: list[Skill]
+
+
+class TurnInfo(TypedDict):
+    startReason: TurnReason
+    remainingSeconds: float
+    turnNumber: int
+    characterInTurn: int
+    canMove: bool
+    canAttack: bool
+    canUseSkill: bool
+    canPass: bool
+
+
+class ChestInfo(TypedDict):
+    location: Point
+    droppedBy: int
+    turnsToOpen: int
+
+
+class Goto(TypedDict):
+    where: Literal["arena", "menu"]
+
+
+class Join(TypedDict):
+    character: CharacterInfo
+
+
+class MatchInfo(TypedDict):
+    turn: TurnInfo
+    turnOrder: list[int]
+    chests: list[ChestInfo]
+    characters: list[CharacterInfo]
+    clientCharacterId: int
+    numberOfPlayers: int
+    state: MatchState
+
+
+class StartMatch(TypedDict):
+    turnOrder: list[int]
+
+
+class StartTurn(TypedDict):
+    turn: TurnInfo
+    inTurnMovementRange: list[Point]
+    inTurnAttackRange: list[Point]
+
+
+class Move(TypedDict):
+    characterId: int
+    path: list[Point]
+    availableAttackRange: list[Point]
+
+
+class Attack(TypedDict):
+    aggressorId: int
+    targetId: int
+    type: HitType
+    damage: float
+
+
+class Kill(TypedDict):
+    killerCharacterId: int
+    killedCharacterId: int
+    droppedChest: ChestInfo
+
+
+class OpenChest(TypedDict):
+    receiverId: int
+    chest: ChestInfo
+
+
+class PrivateOpenChest(OpenChest):
+    skillName: Skill
+
+
+class DashInfo(TypedDict):
+    dashRange: list[Point]
+
+
+class SpinInfo(TypedDict):
+    spinRange: list[Point]
+
+
+class Casting(TypedDict):
+    targetLocation: NotRequired[Point]
+
+
+class UseSkill(TypedDict):
+    casterId: int
+    skillName: Skill
+    skill: Casting
+
+
+class Leave(TypedDict):
+    characterId: int
+
+
+class EndMatch(TypedDict):
+    winnerId: int
+
+
+EVENTS = {
+    "goto": Goto,
+    "join": Join,
+    "match_info": MatchInfo,
+    "match_ready": Empty,
+    "start_match": StartMatch,
+    "start_turn": StartTurn,
+    "move": Move,
+    "attack": Attack,
+    "kill": Kill,
+    "open_chest": OpenChest,
+    "private_open_chest": PrivateOpenChest,
+    "use_dash_info": DashInfo,
+    "use_spin_attack_info": SpinInfo,
+    "use_skill": UseSkill,
+    "leave": Leave,
+    "end_match": EndMatch,
+}
