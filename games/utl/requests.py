@@ -1,0 +1,74 @@
+"""What clients send. Most classic events carry the bare value; the document's wrap it."""
+
+import unicodedata
+from typing import Annotated, Any, Literal, TypeAlias
+
+from attrs import frozen
+
+from realtime import Length, camel_case
+
+GameTypeName: TypeAlias = Literal["utlgame", "utlplus"]
+#: Invitation links deliver the number as a string.
+ChannelId: TypeAlias = int | str
+#: Places in the hand. That they are integers is checked last, after status and role.
+Selection: TypeAlias = list[Any]
+ChatText: TypeAlias = Annotated[str, Length(1, 500)]
+
+
+def is_name(text: str, punctuation: str = "-_") -> bool:
+    return 1 <= len(text) <= 40 and all(
+        letter.isalpha() or letter.isdecimal() or letter in punctuation for letter in text
+    )
+
+
+def name_key(name: str) -> str:
+    """The same for names that differ only in case, or in the form of their letters."""
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
+@frozen
+class PlayerName:
+    name: str
+
+
+@frozen
+class CreatePlayer:
+    player: str | PlayerName
+
+
+@camel_case
+@frozen
+class Options:
+    channel_name: str
+    game_type: GameTypeName = "utlgame"
+    min_players_count: int | None = None
+    max_players_count: int | None = None
+    max_points: int | None = None
+    is_private: bool = False
+
+
+@frozen
+class WithOptions:
+    opts: dict[str, Any]
+
+
+@frozen
+class CreateChannel:
+    #: `{opts}`, or the options themselves.
+    channel: dict[str, Any]
+
+
+@camel_case
+@frozen
+class JoinChannel:
+    channel_id: ChannelId
+
+
+@frozen
+class SelectAnswers:
+    answers: Selection
+
+
+@frozen
+class SelectJudgment:
+    judgment: int
