@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
+from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 import orjson
@@ -12,6 +13,7 @@ from realtime.actors.calls import Call
 from realtime.actors.clock import Alarm
 from realtime.actors.mail import Mail
 from realtime.actors.mailbox import Job, Mailbox
+from realtime.actors.meters import TIMED_ONE_IN
 from realtime.actors.output import Output
 from realtime.api.clients import Client
 from realtime.api.errors import Refused
@@ -76,6 +78,14 @@ class Actor:
     def notify(self, name: str, client: Client, *values: Any) -> None:
         if self.rulebook.tracks_members:
             self.queue(partial(self._about_member, name, client, values))
+
+    def close(self) -> None:
+        """End the game on the operator's word."""
+        self.queue(partial(self._system, "$close", None, []))
+
+    @property
+    def queued(self) -> int:
+        return self._mailbox.size
 
     def queue(self, job: Job) -> None:
         if self.gone:
@@ -236,8 +246,15 @@ class Actor:
             call.hold()
             self.output.in_order(partial(self._turn_away, call, session, rule))
             return
+        meters = self.hub.meters
+        meters.requests += 1
         try:
-            ctx = instance.request(rule, client, call.arguments, call.size, now)
+            if meters.requests % TIMED_ONE_IN:
+                ctx = instance.request(rule, client, call.arguments, call.size, now)
+            else:
+                began = perf_counter()
+                ctx = instance.request(rule, client, call.arguments, call.size, now)
+                meters.rule_seconds.observe(perf_counter() - began)
             self.output.settle(ctx, call)
         except Exception as error:
             self._fail(error, rule, _checked(rule, call.arguments), call)
@@ -256,6 +273,7 @@ class Actor:
         call.release()
 
     def _refuse(self, call: Call, refusal: Refused, now: int) -> None:
+        self.hub.meters.requests += 1
         client = call.session.client if call.session else None
         if self.instance is None:
             call.answer(refusal_reply(refusal.reason))
@@ -291,6 +309,8 @@ class Actor:
     def _fire(self, instance: Instance) -> None:
         name, key = timer = name_and_key(instance.timers.first())
         due = int(instance.timers.next_due)
+        if due >= self.hub.started_ms:
+            self.hub.meters.timer_lateness.observe((self._now_ms() - due) / 1000)
 
         def apply() -> RuleContext:
             return instance.apply(self.rulebook.rules[TIMER, name], None, [key], due)

@@ -1,6 +1,6 @@
 """Which connections hear what in one game. This is the server's knowledge, not game state."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from realtime.api.clients import EVERYONE
@@ -46,15 +46,16 @@ class Audiences:
             if listeners.pop(client_id, None) and not listeners:
                 del self._shared[key]
 
-    def send(self, send: Send, asker: "Session | None") -> None:
-        """`asker` can be sent to by id even if it was not let in, to be told why."""
+    def send(self, send: Send, asker: "Session | None") -> int:
+        """Returns how many got it. `asker` can be told why, by id, even if it was not let in."""
         if send.to is EVERYONE and not send.skip and send.within is None:
-            receivers: Iterable[Session] = self.sessions.values()
+            receivers: Collection[Session] = self.sessions.values()
         elif not (receivers := self._select(send, asker)):
-            return
+            return 0
         outgoing = Outgoing(send.json, send.attachments)
         for session in receivers:
             session.send(outgoing)
+        return len(receivers)
 
     def _select(self, send: Send, asker: "Session | None") -> list["Session"]:
         chosen = self._union(send.to)

@@ -16,6 +16,7 @@ from realtime.actors.clock import Alarm, Clock
 from realtime.actors.journal import Journal
 from realtime.actors.limits import Limits
 from realtime.actors.mail import PostOffice
+from realtime.actors.meters import Meters
 from realtime.actors.outages import account_for_outage
 from realtime.actors.receipts import Receipts
 from realtime.actors.recovery import Recovery
@@ -69,7 +70,9 @@ class Hub:
         self.observer = observer
         # A system clock that was set back must not take the games back with it.
         self.clock = Clock(max(now_ms, contents.alive_ms))
-        self.journal = Journal(store, self.clock)
+        self.started_ms = self.clock.now_ms()
+        self.meters = Meters()
+        self.journal = Journal(store, self.clock, self.meters)
         self.post_office = PostOffice(self, contents.mail)
         self.receipts = Receipts(self.journal, limits, contents.receipts)
         self.recovery = Recovery(self)
@@ -81,7 +84,8 @@ class Hub:
         self._asleep: dict[str, Rulebook] = {}
         self._wake_ups = Timers()
         self._alarm = Alarm(self.clock, nursery, self._wake_due)
-        self._population: Counter[str] = Counter()
+        #: Live games of each service, in memory or not.
+        self.population: Counter[str] = Counter()
 
     # --- Start and stop ---
 
@@ -152,7 +156,9 @@ class Hub:
             kept_ms = int(self.limits.keep_finished_days * _DAY_MS)
             self.journal.sweep(self.clock.now_ms() - kept_ms)
             for _ in range(_SWEEP_SECONDS):
-                await trio.sleep(1)
+                due = trio.current_time() + 1
+                await trio.sleep_until(due)
+                self.meters.loop_lag.observe(trio.current_time() - due)
                 self.journal.batch()
 
     async def freeze(self) -> None:
@@ -174,7 +180,7 @@ class Hub:
         if rulebook := self._asleep.pop(address, None):
             self._wake_ups.cancel(address)
             self._wake_ups.table.changed.clear()
-            self._population[service.name] -= 1
+            self.population[service.name] -= 1
             self.nursery.start_soon(self._register(service, rulebook, game_id).run)
         return self.actors.get(address)
 
@@ -184,7 +190,7 @@ class Hub:
     def _register(self, service: Service, rulebook: Rulebook, game_id: str) -> Actor:
         actor = Actor(self, service, rulebook, game_id)
         self.actors[actor.address] = actor
-        self._population[service.name] += 1
+        self.population[service.name] += 1
         return actor
 
     # --- What actors report ---
@@ -195,7 +201,7 @@ class Hub:
         for instance in instances:
             if self._exists(instance.address) or addresses.count(instance.address) > 1:
                 raise GameError(f"the id {instance.game_id!r} is in use")
-            if self._population[instance.service.name] >= self.limits.games_per_service:
+            if self.population[instance.service.name] >= self.limits.games_per_service:
                 raise GameError("there are as many games as games_per_service allows")
         snapshots = [take_snapshot(instance, "live") for instance in instances]
         for instance, snapshot in zip(instances, snapshots, strict=True):
@@ -209,11 +215,11 @@ class Hub:
 
     def forget(self, actor: Actor) -> None:
         del self.actors[actor.address]
-        self._population[actor.service.name] -= 1
+        self.population[actor.service.name] -= 1
 
     def let_sleep(self, address: str, rulebook: Rulebook, next_due: float) -> None:
         self._asleep[address] = rulebook
-        self._population[address.partition("/")[0]] += 1
+        self.population[address.partition("/")[0]] += 1
         if math.isfinite(next_due):
             self._wake_ups.start(address, int(next_due) - _WAKE_EARLY_MS)
             self._alarm.no_later_than(self._wake_ups.next_due)
@@ -233,6 +239,7 @@ class Hub:
             self.observer.on_fault(f"{address} was set aside", error)
 
     def report_fault(self, address: str, what: str, error: Exception) -> None:
+        self.meters.faults += 1
         description = f"{address} failed in {what}"
         log.error("%s", description, exc_info=error)
         if self.observer is not None:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import trio
 
 from realtime.actors.clock import Clock
+from realtime.actors.meters import Meters
 from realtime.store.interface import Batch, Store, StoredGame
 
 _LOADS_AT_ONCE = 200
@@ -18,7 +19,8 @@ class _Load:
 
 
 class Journal:
-    def __init__(self, store: Store, clock: Clock) -> None:
+    def __init__(self, store: Store, clock: Clock, meters: Meters) -> None:
+        self._meters = meters
         self._store = store
         self._clock = clock
         self._batch: Batch | None = None
@@ -71,7 +73,8 @@ class Journal:
             loads = {address: self._loads.pop(address) for address in addresses}
             if batch is not None:
                 batch.alive_ms = self._clock.now_ms()
-                await self._store.commit(batch)
+                with self._meters.commit_seconds.time():
+                    await self._store.commit(batch)
             for callback in callbacks:
                 callback()
             callbacks.clear()

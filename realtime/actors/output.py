@@ -142,8 +142,10 @@ class Output:
         session = None if call is None else call.session
         for effect in effects:
             if type(effect) is Send:
-                self.audiences.send(effect, session)
+                self._hub.meters.events += self.audiences.send(effect, session)
             elif type(effect) is Reply:
+                if effect.refusal is not None:
+                    self._hub.meters.refusals += 1
                 if call is not None:
                     call.answer(effect)
             elif type(effect) is Listen:

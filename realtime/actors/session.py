@@ -201,6 +201,7 @@ class Session:
     # --- The end ---
 
     def lose(self, reason: str) -> None:
+        self.hub.meters.drops[reason] += 1
         if self.backlog is not None and reason in RECOVERABLE_REASONS and self.backlog.wait():
             for actor in self.games:
                 actor.lose(self.client, self.service.recovery_seconds)

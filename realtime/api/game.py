@@ -59,6 +59,10 @@ class Game:
     socket_paths: ClassVar[Sequence[str]] = ()
     #: Paths for plain WebSocket JSON, where each object counts as the event `message`.
     plain_paths: ClassVar[Sequence[str]] = ()
+    #: The `realtime.Bot` subclass that plays it, in a soak, a load test or a live seat.
+    bot: ClassVar[Any] = None
+    #: A folder with the game's page, which is served at `/play/NAME/`.
+    page: ClassVar[Path | None] = None
     #: The cookie that stands in for a token.
     cookie: ClassVar[str | None] = None
     #: Whether a client without a token is given one, in that cookie and by `ctx.issued_token`.

@@ -96,6 +96,13 @@ def _resume(game: Game, ctx: RuleContext, downtime_ms: int) -> None:
     ctx.quiet = True
 
 
+def _close(game: Game, ctx: RuleContext) -> None:
+    """The operator's doing. The protocol has no word for it, so the players are disconnected."""
+    for client_id in list(ctx.instance.members):
+        ctx.disconnect(client_id)
+    ctx.end()
+
+
 def _park(game: Game, ctx: RuleContext, name: str, key: str) -> None:
     ctx.instance.timers.cancel(timer_id(name, key))
     ctx.instance.parked.append(timer_id(name, key))
@@ -119,6 +126,7 @@ RULES: list[tuple[str, str, Callable[..., Any]]] = [
     (SYSTEM, "$create", _create),
     (SYSTEM, "$ended", _ended),
     (SYSTEM, "$resume", _resume),
+    (SYSTEM, "$close", _close),
     (SYSTEM, "$park", _park),
     (SYSTEM, "$settings", _settings),
     (TIMER, GRACE, _grace_over),
