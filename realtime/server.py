@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
@@ -20,7 +20,8 @@ from realtime.api.checking import Invalid
 from realtime.api.errors import GameError
 from realtime.engine.service import Service
 from realtime.net import Gateway
-from realtime.pages import Pages
+from realtime.pages import Handler, Pages, game_routes, health, static_files
+from realtime.play import Play
 from realtime.store.interface import Store
 
 
@@ -31,6 +32,8 @@ class Options:
     allowed_origins: Sequence[str] = ()
     trusted_proxies: Sequence[str] = ()
     static: Path | None = None
+    #: Makes a handler that gets each HTTP request first.
+    console: Callable[[Hub, Gateway], Handler] | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -78,9 +81,9 @@ async def open_server(
             run_slow=surroundings.run_slow or partial(trio.to_thread.run_sync, limiter=threads),
             observer=surroundings.observer,
         )
-        routes = [(r, ServiceSite(hub, s)) for s in services for r in s.lobby.cls.routes]
-        pages = Pages(routes, list(hub.services), options.static)
+        pages = Pages()
         gateway = _make_gateway(hub, services, pages, options)
+        pages.handlers += _make_handlers(hub, gateway, services, options)
         await hub.start(contents, surroundings.seed)
         del contents
         await nursery.start(gateway.run, listeners)
@@ -89,6 +92,20 @@ async def open_server(
         finally:
             hub.frozen = True
             nursery.cancel_scope.cancel()
+
+
+def _make_handlers(
+    hub: Hub, gateway: Gateway, services: Sequence[Service], options: Options
+) -> Iterator[Handler]:
+    if options.console:
+        yield options.console(hub, gateway)
+    yield health
+    # The operator's own files come before the games', so that a front end can replace a page.
+    if options.static:
+        yield static_files(options.static)
+    yield game_routes([(r, ServiceSite(hub, s)) for s in services for r in s.lobby.cls.routes])
+    lobbies = [service.lobby.cls for service in services]
+    yield Play(lobbies, None).respond
 
 
 def _make_gateway(hub: Hub, services: Sequence[Service], pages: Pages, options: Options) -> Gateway:

@@ -1,11 +1,13 @@
 """Static files."""
 
+import hashlib
 import mimetypes
 from pathlib import Path
+from urllib.parse import quote, urlencode
 
 import trio
 
-from realtime.net.messages import Response
+from realtime.net.messages import Request, Response
 
 _CONTENT_TYPES = mimetypes.MimeTypes().types_map[True] | {
     ".js": "text/javascript",
@@ -19,22 +21,25 @@ _CONTENT_TYPES = mimetypes.MimeTypes().types_map[True] | {
 _HEADERS = (("Cache-Control", "no-cache"), ("X-Content-Type-Options", "nosniff"))
 
 
-async def serve_file(folder: Path, relative_path: str) -> Response | None:
+async def serve_file(
+    folder: Path, relative_path: str, request: Request | None = None
+) -> Response | None:
     """The file at `relative_path`, or a folder's index.html; None if there is none to show.
 
     Hidden files are never shown, nor is anything outside `folder`, even through a link.
+    Given the `request`, a browser's cached copy is confirmed with 304 and not sent again.
     """
-    return await trio.to_thread.run_sync(_read, folder, relative_path)
+    return await trio.to_thread.run_sync(_read, folder, relative_path, request or Request())
 
 
-def _read(folder: Path, relative_path: str) -> Response | None:
+def _read(folder: Path, relative_path: str, request: Request) -> Response | None:
     parts = relative_path.split("/")
     if any(part.startswith(".") for part in parts):
         return None
     try:
         root = folder.resolve()
         path = root.joinpath(*parts)
-        if path.is_dir():
+        if is_folder := path.is_dir():
             path /= "index.html"
         target = path.resolve(strict=True)
         if any(part.startswith(".") for part in target.relative_to(root).parts):
@@ -44,7 +49,20 @@ def _read(folder: Path, relative_path: str) -> Response | None:
         body = target.read_bytes()
     except (OSError, ValueError, RuntimeError):  # missing, outside the root, or a loop of links
         return None
+    if is_folder and not request.path.endswith("/"):
+        return _add_slash(request)
+    # By content, since a deploy can give different files the same size and date.
+    tag = f'"{hashlib.sha256(body).hexdigest()[:32]}"'
+    headers = (*_HEADERS, ("ETag", tag))
+    if tag in request.headers.get("if-none-match", ""):
+        return Response(304, headers=headers)
     content_type = _CONTENT_TYPES.get(path.suffix.lower(), "application/octet-stream")
     if content_type.startswith("text/"):
         content_type += "; charset=utf-8"
-    return Response(200, body, content_type, _HEADERS)
+    return Response(200, body, content_type, headers)
+
+
+def _add_slash(request: Request) -> Response:
+    """An index's own links need it. The address is relative, so it cannot name another host."""
+    query = f"?{urlencode(request.query)}" if request.query else ""
+    return Response.redirect(f"./{quote(request.path.rpartition('/')[2])}/{query}")

@@ -1,0 +1,16 @@
+// All that a game's page needs, in one import.
+
+export { clockText, countdown, deadlineIn } from "./countdown.js";
+export { create, h, render } from "./dom.js";
+export { form } from "./forms.js";
+export { openGame } from "./game.js";
+export {
+  addBot,
+  botButton,
+  forgetInvitation,
+  invitation,
+  invitationBox,
+  invitationLink,
+} from "./invitations.js";
+export { nameField, playerName } from "./names.js";
+export { banner, toast } from "./notices.js";
