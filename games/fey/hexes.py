@@ -1,0 +1,29 @@
+"""The grid. Even columns sit half a hex lower than odd ones."""
+
+from typing import TypeAlias
+
+#: "x,y", which is also a hex's key on the wire.
+Hex: TypeAlias = str
+
+
+def hex_at(x: int, y: int) -> Hex:
+    return f"{x},{y}"
+
+
+def coordinates(place: Hex) -> tuple[int, int]:
+    x, y = place.split(",")
+    return int(x), int(y)
+
+
+def neighbours(place: Hex) -> list[Hex]:
+    """All six, whether or not they are on the map."""
+    x, y = coordinates(place)
+    slant = y - 1 if x % 2 else y + 1
+    return [
+        f"{x},{y - 1}",
+        f"{x},{y + 1}",
+        f"{x - 1},{y}",
+        f"{x + 1},{y}",
+        f"{x - 1},{slant}",
+        f"{x + 1},{slant}",
+    ]
