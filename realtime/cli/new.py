@@ -10,7 +10,8 @@ import typer
 
 from realtime.cli.failures import Failure
 
-_TEMPLATES = ("game.py", "test_game.py.in", "pytest.ini.in")
+_PAGE = ("page/index.html", "page/main.js", "page/style.css", "page/icon.svg")
+_TEMPLATES = ("game.py", "test_game.py.in", "pytest.ini.in", *_PAGE)
 _NAME = re.compile(r"[A-Za-z][\w-]{0,63}", re.ASCII)
 
 
@@ -23,7 +24,7 @@ def new(
         Path, typer.Argument(metavar="NAME", help="The new folder, and the game's name.")
     ],
 ) -> None:
-    """Write tic-tac-toe and its tests into a new folder."""
+    """Write tic-tac-toe, its page and its tests into a new folder."""
     if not _NAME.fullmatch(folder.name):
         raise Failure(
             f"{folder.name!r} cannot name a game: start with a letter, "
@@ -34,7 +35,7 @@ def new(
     except OSError as error:
         raise Failure(f"cannot write {error.filename or folder}: {error.strerror}") from None
     typer.echo(
-        f"Wrote {folder / 'game.py'} and its tests. Next:\n"
+        f"Wrote {folder / 'game.py'}, its page and its tests. Next:\n"
         f"  pytest {shlex.quote(str(folder))}\n"
         f"  rumpus serve --game {shlex.quote(str(folder / 'game.py'))} --reload"
     )
@@ -43,7 +44,7 @@ def new(
 def _write(folder: Path) -> None:
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise Failure(f"{folder} already exists: choose another name")
-    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "page").mkdir(parents=True, exist_ok=True)
     for template in _TEMPLATES:
         text = (files("realtime.cli") / "template" / template).read_text(encoding="utf-8")
         with (folder / template.removesuffix(".in")).open("x", encoding="utf-8") as file:

@@ -4,6 +4,7 @@ export { clockText, countdown, deadlineIn } from "./countdown.js";
 export { create, h, render } from "./dom.js";
 export { form } from "./forms.js";
 export { openGame } from "./game.js";
+export { hero } from "./hero.js";
 export {
   addBot,
   botButton,
