@@ -30,12 +30,12 @@ def _send(ctx: Ctx, game: "Rounds", viewers: list[Seat], hide_question: bool = F
         return
     on_table = _cards_on_table(game)
     public = _public_view(ctx, game, on_table)
-    deck = ctx.settings.deck
-    hidden = hide_question or game.question is None
-    question = NO_QUESTION if hidden else deck.questions[game.question or 0]
-    for place, seat in enumerate(game.seats):
-        entries = public["players"].copy()
-        if seat not in viewers or not entries[place]["connected"]:
+    question = NO_QUESTION
+    if game.question is not None and not hide_question:
+        question = ctx.settings.deck.questions[game.question]
+    for seat in viewers:
+        entries, place = public["players"].copy(), game.seats.index(seat)
+        if not entries[place]["connected"]:
             continue
         if seat.id not in on_table:
             entries[place] = _holding(ctx, entries[place], seat.hand, seat.selection)
