@@ -34,6 +34,7 @@ class Lobby(Game):
 
     @on("newgame")
     def new_game(self, ctx: Context[Settings]) -> None:
+        """Start a game as its host. Answers `{gameID}`."""
         client = ctx.client
         game_id = self.hosted.read.get(client.player)
         # The same player on another connection is a host that has come back.
@@ -56,6 +57,7 @@ class Lobby(Game):
 
     @on("joingame", guard=require_game, invalid="Invalid username")
     def join_game(self, ctx: Context[Settings], join: JoinGame) -> None:
+        """Join a game. Answers `{gameState}`, and everyone gets `playerConnect`."""
         ctx.unchanged()
         ctx.hand_over(join.game_id.upper(), join)
 
@@ -72,6 +74,7 @@ class Lobby(Game):
 
     @on("beep")
     def beep(self, ctx: Context[Settings]) -> dict[str, Any]:
+        """Test the connection: the sender gets `boop`, and the number of its beeps."""
         count = self.beeps[ctx.client.id] = self.beeps.get(ctx.client.id, 0) + 1
         ctx.send("boop", {}, to=ctx.client.id)
         return {"message": "boop", "numberOfBeeps": count}

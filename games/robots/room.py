@@ -88,12 +88,14 @@ class Room(Game):
 
     @on("updateGameState", guard=require_host, invalid="Invalid game state")
     def update_state(self, ctx: Context[Settings], update: GameState) -> None:
+        """For the host: set the state. Everyone gets `gameStateChanged`."""
         self.state = update.game_state
         self.submitted.clear()
         ctx.send("gameStateChanged", update)
 
     @on("game-message", invalid=INVALID, max_bytes=64 * 1024)
     def relay(self, ctx: Context[Settings], message: dict[str, Any]) -> None:
+        """Send an object with an `action` to everyone."""
         action = message.get("action")
         if type(action) is not str or not action:
             raise Refused(INVALID, "action must be a string")

@@ -29,10 +29,11 @@ class Journal:
         self._sweep_before: int | None = None
         self._work = trio.Event()
 
-    def batch(self) -> Batch:
+    def batch(self, *, urgent: bool = True) -> Batch:
         """The next commit. All that one call into a game adds to it is stored together."""
         if self._batch is None:
             self._batch = Batch()
+        if urgent and not self._work.is_set():
             self._work.set()
         return self._batch
 

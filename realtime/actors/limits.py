@@ -35,7 +35,7 @@ class Limits(NetworkLimits):
     recovery_events: int = 512
     recovery_bytes: int = 2**19
     recovery_clients: int = 10_000
-    #: For the operator's token hook, and for a route.
+    #: For the operator's token hook.
     hook_seconds: float = 10
     #: Threads for slow work, such as hashing passwords.
     slow_workers: int = 2

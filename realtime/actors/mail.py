@@ -36,6 +36,11 @@ class Mail:
         return self.cause if self.answers else None
 
 
+def encode_mail(service: str, sender: str, post: Post, receipt: str | None = None) -> bytes:
+    content = post.game_id, post.kind, post.name, post.payload.decode()
+    return orjson.dumps(((service, sender, receipt), content, store_client(post.client)))
+
+
 class PostOffice:
     def __init__(self, hub: "Hub", stored: Mapping[int, bytes]) -> None:
         self._hub = hub
@@ -48,14 +53,9 @@ class PostOffice:
         if cause is not None:
             cause.hold()
         if stored:
+            receipt = mail.call.receipt if mail.call else None
             self._last_number = mail.number = self._last_number + 1
-            self._hub.journal.batch().mail[mail.number] = orjson.dumps(
-                (
-                    (service.name, sender, mail.call and mail.call.receipt),
-                    (post.game_id, post.kind, post.name, post.payload.decode()),
-                    store_client(post.client),
-                )
-            )
+            self._hub.journal.batch().mail[mail.number] = encode_mail(service.name, sender, post, receipt)
         return mail
 
     def redeliver(self, stored: Mapping[int, bytes]) -> None:

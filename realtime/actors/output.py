@@ -100,14 +100,15 @@ class Output:
                     stored = True
         if ctx.entry is None:
             return stored
-        hub.journal.batch().entries.append((self._actor.address, instance.sequence, ctx.entry))
+        entry = self._actor.address, instance.sequence, ctx.entry
+        hub.journal.batch(urgent=ctx.noticeable).entries.append(entry)
         self.count_entry(ctx.entry)
         if instance.ended:
             self.snapshot(instance, "finished")
         elif self._tail >= hub.limits.snapshot_every and self._tail_bytes * 4 >= self._head_bytes:
             # The second condition keeps a large state from costing more than its changes do.
             self.snapshot(instance, "live")
-        return True
+        return stored or ctx.noticeable
 
     def count_entry(self, entry: bytes) -> None:
         self._tail += 1

@@ -8,7 +8,7 @@ import typer
 
 from realtime.api.checking import Invalid
 from realtime.api.errors import GameError
-from realtime.cli import new
+from realtime.cli import new, stored
 from realtime.cli.failures import Failure
 from realtime.store.interface import StoreError
 
@@ -88,6 +88,7 @@ def schema(
 
 
 new.register(app)
+stored.register(app)
 
 
 def main() -> None:

@@ -51,6 +51,8 @@ class RuleContext:
     touched = False
     #: Whether the game's own fields are as they were, so that `on_change` has nothing to do.
     quiet = False
+    #: False if no player could tell that the entry was lost, so that it can join any later commit.
+    noticeable = True
     answered = False
     drew_chance = False
     #: Whether there is a `Post` or `Create` among the effects.

@@ -43,6 +43,7 @@ class Rulebook:
         #: A lobby without these hooks need not journal each connection's coming and going.
         self.tracks_members = not self.is_lobby or any(overrides(cls, h) for h in _MEMBER_HOOKS)
         self.watches_changes = overrides(cls, "on_change")
+        self.joins_silently = not (self.watches_changes or overrides(cls, "on_join"))
         self.rules: dict[tuple[str, str], Rule] = {}
         self.requests: dict[str, Rule] = {}
         self.world_timers: set[str] = set()

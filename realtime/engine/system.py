@@ -46,6 +46,7 @@ def firing(function: Callable[..., Any]) -> Callable[..., Any]:
 @admitting
 def join(game: Game, ctx: RuleContext, *query: Any) -> None:
     game.on_join(ctx, *query)
+    ctx.noticeable = not ctx.instance.rulebook.joins_silently
 
 
 def _drop(game: Game, ctx: RuleContext, recovery_seconds: float) -> None:

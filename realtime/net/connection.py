@@ -78,7 +78,7 @@ class Connection(ABC):
         return self._session.revision
 
     def hold(self) -> None:
-        """Keep incoming packets, and the news of a loss, waiting until as many `release` calls."""
+        """Keep incoming packets, and a loss behind them, waiting until as many `release` calls."""
         self._holds += 1
         if self._held is None:
             self._held = deque()
@@ -127,7 +127,7 @@ class Connection(ABC):
             self._keep(self._held, BINARY, message)
 
     def on_end(self, reason: str) -> None:
-        if self._held is None or reason in reasons.CHOSEN_BY_SERVER:
+        if not self._held or reason in reasons.CHOSEN_BY_SERVER:
             self._close_sockets()
 
     def on_accepted(self, socket: Socket) -> None:
