@@ -44,6 +44,8 @@ class Surroundings:
     run_slow: Callable[..., Awaitable[Any]] | None = None
     seed: Callable[[], str] = secrets.token_hex
     observer: Observer | None = None
+    new_id: Callable[[], str] = lambda: secrets.token_urlsafe(12)
+    take_turn: Callable[[str], Awaitable[None]] | None = None
 
 
 @attrs.frozen
@@ -80,6 +82,8 @@ async def open_server(
             now_ms=surroundings.now_ms(),
             run_slow=surroundings.run_slow or partial(trio.to_thread.run_sync, limiter=threads),
             observer=surroundings.observer,
+            new_id=surroundings.new_id,
+            take_turn=surroundings.take_turn,
         )
         pages = Pages()
         gateway = _make_gateway(hub, services, pages, options)

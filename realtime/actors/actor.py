@@ -138,11 +138,13 @@ class Actor:
 
     async def _work(self, job: Job) -> None:
         """Timers that are due come first, so that no request can overtake its deadline."""
+        await self._take_turn()
         now = self._now_ms()
         while not self.gone:
             self._inputs += 1
             if self._inputs % _INPUTS_PER_TURN == 0:
                 await trio.lowlevel.checkpoint()
+                await self._take_turn()
             if self.hub.frozen:
                 await trio.sleep_forever()
             if self.instance is None:
@@ -152,6 +154,10 @@ class Actor:
             else:
                 break
         job(now)
+
+    async def _take_turn(self) -> None:
+        if self.hub.take_turn is not None:
+            await self.hub.take_turn(self.address)
 
     async def _load(self) -> None:
         stored = await self.hub.journal.load(self.address)
@@ -164,6 +170,7 @@ class Actor:
                 self.output.count_entry(entry)
                 if count % _INPUTS_PER_TURN == 0:
                     await trio.lowlevel.checkpoint()
+            await self._take_turn()
         except Exception as error:
             self.hub.put_aside(self.address, error)
             self._leave()

@@ -1,7 +1,6 @@
 """Lets sockets into services: the application that the network serves on a path."""
 
 import logging
-import secrets
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -28,8 +27,8 @@ class _Visit:
 
     __slots__ = ("first_events", "id", "joins", "on_shared_name")
 
-    def __init__(self) -> None:
-        self.id = CLIENT_PREFIX + secrets.token_urlsafe(12)
+    def __init__(self, unique: str) -> None:
+        self.id = CLIENT_PREFIX + unique
         self.joins = 0
         #: The session of the game that is served on `/` as well as under its name.
         self.on_shared_name: Session | None = None
@@ -55,7 +54,7 @@ class Entrance:
         self._issuers = [s for s in dict.fromkeys(namespaces.values()) if s.lobby.cls.issues_tokens]
 
     def on_handshake(self, connection: Connection) -> Sequence[tuple[str, str]]:
-        visit = connection.attachment = _Visit()
+        visit = connection.attachment = _Visit(self._hub.new_id())
         cookies = (issued_cookie(s, connection.request, visit.id) for s in self._issuers)
         return [cookie for cookie in cookies if cookie]
 
@@ -70,7 +69,7 @@ class Entrance:
             else:
                 socket.refuse("Invalid namespace")
             return
-        visit = socket.connection.attachment = socket.connection.attachment or _Visit()
+        visit: _Visit = socket.connection.attachment
         try:
             client = await self._identify(service, visit, socket.connection.request, auth)
             if not (service is self._default and self._share(visit, socket, client)):

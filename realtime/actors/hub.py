@@ -61,18 +61,23 @@ class Hub:
         *,
         now_ms: int,
         run_slow: Callable[..., Awaitable[Any]],
+        new_id: Callable[[], str],
         observer: Observer | None = None,
+        take_turn: Callable[[str], Awaitable[None]] | None = None,
     ) -> None:
         self.nursery = nursery
         self.services = {service.name: service for service in services}
         self.limits = limits
         self.run_slow = run_slow
         self.observer = observer
+        self.new_id = new_id
+        #: Trio runs ready tasks in random order. The soak uses this to impose one that repeats.
+        self.take_turn = take_turn
         # A system clock that was set back must not take the games back with it.
         self.clock = Clock(max(now_ms, contents.alive_ms))
         self.started_ms = self.clock.now_ms()
         self.meters = Meters()
-        self.journal = Journal(store, self.clock, self.meters)
+        self.journal = Journal(store, self.clock, self.meters, take_turn)
         self.post_office = PostOffice(self, contents.mail)
         self.receipts = Receipts(self.journal, limits, contents.receipts)
         self.recovery = Recovery(self)

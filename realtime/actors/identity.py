@@ -54,16 +54,20 @@ async def identify(
             return Client(client_id, _player("account", account), True, account=account)
     if token is None:
         if lobby.issues_tokens:
-            return Client(client_id, _player("token", service.keys.issue(client_id)), True, True)
+            return Client(client_id, player_of_token(service.keys.issue(client_id)), True, True)
         return Client(client_id, _player("guest", client_id))
     if not isinstance(token, str) or len(token) not in _TOKEN_LENGTHS:
         raise Refused("A token must be a string of 16 to 8192 characters")
     if token_hook is None or service.keys.was_issued(token):
-        return Client(client_id, _player("token", token), True)
+        return Client(client_id, player_of_token(token), True)
     player_id = await token_hook(token)
     if player_id is None:
         raise Refused("Invalid token")
     return Client(client_id, _player("operator", str(player_id)), True, account=str(player_id))
+
+
+def player_of_token(token: str) -> str:
+    return _player("token", token)
 
 
 def _player(source: str, secret: str) -> str:

@@ -1,7 +1,7 @@
 """The one writer: commits the entries of all games together, then lets their output go."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 import trio
 
@@ -19,7 +19,14 @@ class _Load:
 
 
 class Journal:
-    def __init__(self, store: Store, clock: Clock, meters: Meters) -> None:
+    def __init__(
+        self,
+        store: Store,
+        clock: Clock,
+        meters: Meters,
+        take_turn: Callable[[str], Awaitable[None]] | None,
+    ) -> None:
+        self._take_turn = take_turn
         self._meters = meters
         self._store = store
         self._clock = clock
@@ -67,6 +74,8 @@ class Journal:
         """Runs until cancelled. A `StoreError` ends it, and what it held is never sent."""
         while True:
             await self._work.wait()
+            if self._take_turn is not None:
+                await self._take_turn("")
             self._work = trio.Event()
             batch, self._batch = self._batch, None
             callbacks, self._callbacks = self._callbacks, []

@@ -55,7 +55,9 @@ class PostOffice:
         if stored:
             receipt = mail.call.receipt if mail.call else None
             self._last_number = mail.number = self._last_number + 1
-            self._hub.journal.batch().mail[mail.number] = encode_mail(service.name, sender, post, receipt)
+            self._hub.journal.batch().mail[mail.number] = encode_mail(
+                service.name, sender, post, receipt
+            )
         return mail
 
     def redeliver(self, stored: Mapping[int, bytes]) -> None:

@@ -61,7 +61,7 @@ class Game:
     plain_paths: ClassVar[Sequence[str]] = ()
     #: The `realtime.Bot` subclass that plays it, in a soak, a load test or a live seat.
     bot: ClassVar[Any] = None
-    #: A folder with the game's page, which is served at `/play/NAME/`.
+    #: A folder with the game's page, for `/play/NAME/`. By default `page` beside its file.
     page: ClassVar[Path | None] = None
     #: The cookie that stands in for a token.
     cookie: ClassVar[str | None] = None

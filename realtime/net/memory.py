@@ -10,7 +10,7 @@ from realtime.net.session import Session
 
 
 class MemoryPeer:
-    """The client's end of a WebSocket. Neither method calls into the server or back out."""
+    """The client's end of a WebSocket. No method calls into the server or back out."""
 
     def __init__(self, transport: "MemoryTransport", headers: Headers) -> None:
         self._transport = transport
@@ -26,6 +26,13 @@ class MemoryPeer:
         """Hang up, after what was sent. `on_close` follows."""
         self._transport.queue(None)
 
+    def stall(self) -> None:
+        """Stop reading, so that output piles up in the outbox."""
+        self._transport.stalled = True
+
+    def resume(self) -> None:
+        self._transport.resume_writing()
+
 
 class MemoryTransport:
     def __init__(
@@ -40,6 +47,7 @@ class MemoryTransport:
         self._call_soon = session.board.flusher.call_soon
         self._unread: deque[Message | None] = deque()  # the client's send buffer; None hangs up
         self._hung_up = False
+        self.stalled = False
         session.outbox.attach(self._write, session.on_overflow)
 
     def queue(self, message: Message | None) -> None:
@@ -52,6 +60,10 @@ class MemoryTransport:
 
     def resume_reading(self) -> None:
         self._call_soon(self._read)
+
+    def resume_writing(self) -> None:
+        self.stalled = False
+        self._call_soon(self._session.outbox.retry)
 
     def close(self, reason: str) -> None:
         unsent = self._session.outbox.detach()
@@ -75,6 +87,8 @@ class MemoryTransport:
                 session.receive(*message)
 
     def _write(self, frames: bytes | bytearray) -> int:
+        if self.stalled and not self._hung_up:
+            return 0
         offset = 0
         while offset < len(frames) and not self._hung_up:
             (kind, payload), offset = read_frame(frames, offset)
