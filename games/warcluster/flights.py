@@ -1,18 +1,17 @@
 """Fleets from their launch until they land."""
 
-import math
 from typing import get_args
 
 from games.warcluster import views, wire
-from games.warcluster.geometry import Point, Route
+from games.warcluster.geometry import Point, length_of
 from games.warcluster.messages import StartMission
 from games.warcluster.settings import Settings
-from games.warcluster.state import Mission, MissionType, Planet
+from games.warcluster.state import Mission, MissionType, Planet, route_of
 from games.warcluster.world import World
 from realtime import Context, Refused
 
 ARRIVAL = "arrival"
-BORDER = "border"
+BORDERS = "borders"
 
 _TYPES: dict[str, MissionType] = {name: name for name in get_args(MissionType)}
 
@@ -54,7 +53,7 @@ def carry_out(world: World, ctx: Context[Settings], player: str, order: StartMis
     wire.answer(ctx, "send_missions", **outcome)
     for mission in launched:
         source = world.planets.read[mission.source]
-        views.announce(world, ctx, mission.cell, [source], missions=[mission.entry])
+        views.announce(world, ctx, source.cell, [source], missions=[mission.entry])
 
 
 def launch(
@@ -67,7 +66,6 @@ def launch(
     target: Planet,
     path: list[Point] | None = None,
 ) -> Mission:
-    route = _route(source, path, target)
     mission = Mission(
         type=kind,
         player=player,
@@ -78,46 +76,27 @@ def launch(
         target_owner=target.owner,
         path=path,
         start_ms=ctx.now_ms,
-        travel_ms=ctx.settings.travel_ms(route.length),
-        cell=source.cell,
+        travel_ms=ctx.settings.travel_ms(length_of(route_of(source, path, target))),
     )
     while mission.key in world.missions or mission.key in world.watches:
         mission.start_ms += 1
     world.add_mission(mission)
-    # Started now and never again, so that fleets that are due together land in launch order.
-    _start_timer(ctx, ARRIVAL, mission, mission.travel_ms)
-    _await_border(ctx, mission, route, 0)
+    arrival_ms = mission.start_ms + mission.travel_ms
+    ctx.start_timer(ARRIVAL, (arrival_ms - ctx.now_ms) / 1000, mission.key)
+    if world.crossings and world.crossings[0][1] == mission.key:
+        _await_crossing(world, ctx)
     return mission
 
 
-def cross_border(world: World, ctx: Context[Settings], key: str) -> None:
-    mission, planets = world.missions.read[key], world.planets.read
-    route = _route(planets[mission.source], mission.path, planets[mission.target])
-    flown_ms = ctx.now_ms - mission.start_ms
-    cell = route.cell_at(route.length * flown_ms / mission.travel_ms)
-    if cell != mission.cell:
-        world.move_mission(key, cell)
-        views.announce(world, ctx, cell, missions=[mission.entry])
-    _await_border(ctx, mission, route, flown_ms)
+def cross_borders(world: World, ctx: Context[Settings]) -> None:
+    for cell, entries in world.sweep(ctx.now_ms).items():
+        views.announce(world, ctx, cell, missions=entries)
+    if world.crossings:
+        _await_crossing(world, ctx)
 
 
-def _await_border(ctx: Context[Settings], mission: Mission, route: Route, flown_ms: int) -> None:
-    if not mission.travel_ms:
-        return
-    border = route.exit_from(mission.cell, route.length * flown_ms / mission.travel_ms)
-    if border is not None:
-        # A fleet that is right on the border may still be in the old area.
-        due_ms = max(flown_ms + 1, math.ceil(border * mission.travel_ms / route.length))
-        if due_ms < mission.travel_ms:
-            _start_timer(ctx, BORDER, mission, due_ms)
-
-
-def _start_timer(ctx: Context[Settings], name: str, mission: Mission, flown_ms: int) -> None:
-    ctx.start_timer(name, (mission.start_ms + flown_ms - ctx.now_ms) / 1000, mission.key)
-
-
-def _route(source: Planet, path: list[Point] | None, target: Planet) -> Route:
-    return Route([source.position, *(path or ()), target.position])
+def _await_crossing(world: World, ctx: Context[Settings]) -> None:
+    ctx.start_timer(BORDERS, (world.crossings[0][0] - ctx.now_ms) / 1000)
 
 
 def _planet(world: World, key: str) -> Planet | None:

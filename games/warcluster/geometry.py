@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, product
+from itertools import accumulate, pairwise, product
 
 from attrs import frozen
 
@@ -68,32 +68,42 @@ class Canvas:
         return Canvas(self.x, self.y, int(self.width * factor), int(self.height * factor))
 
 
-class Route:
-    """Straight legs from point to point. A place on it is a distance from its start."""
+def length_of(route: Sequence[Point]) -> float:
+    return sum(map(math.dist, route, route[1:]))
 
-    def __init__(self, points: Sequence[Point]) -> None:
-        self._end = points[-1]
-        self._legs = [(start, end, math.dist(start, end)) for start, end in pairwise(points)]
-        self.length = sum(length for _, _, length in self._legs)
 
-    def cell_at(self, distance: float) -> Cell:
-        for (x0, y0), (x1, y1), length in self._legs:
-            if distance < length:
-                return cell_of(
-                    x0 + (x1 - x0) * distance / length, y0 + (y1 - y0) * distance / length
-                )
-            distance -= length
-        return cell_of(*self._end)
+def locate(route: Sequence[Point], travel_ms: int, flown_ms: int) -> tuple[Cell, int]:
+    """A fleet's area, and the time of its next border or turn.
 
-    def exit_from(self, cell: Cell, distance: float) -> float | None:
-        """Where the route, which is in `cell` at `distance`, next meets that area's border."""
-        flown = 0.0
-        for start, end, length in self._legs:
-            if length and flown + length > distance and cell_of(*end) != cell:
-                return flown + min(
-                    ((index + (to > since)) * AREA_SIDE - since) * length / (to - since)
-                    for index, since, to in zip(cell, start, end, strict=True)
-                    if to != since
-                )
-            flown += length
-        return None
+    This is worked out in whole numbers, so that the answer is exactly the same at every moment
+    until then. That lets a restart find each fleet where it was, with no record of it.
+    """
+    left_ms = 0
+    for (start, end), reached_ms in zip(pairwise(route), _turns(route, travel_ms), strict=True):
+        if flown_ms < reached_ms:
+            leg_ms, on_leg_ms = reached_ms - left_ms, flown_ms - left_ms
+            column, column_ms = _along_axis(start[0], end[0], leg_ms, on_leg_ms)
+            row, row_ms = _along_axis(start[1], end[1], leg_ms, on_leg_ms)
+            return (column, row), left_ms + min(column_ms, row_ms, leg_ms)
+        left_ms = reached_ms
+    return cell_of(*route[-1]), travel_ms
+
+
+def _turns(route: Sequence[Point], travel_ms: int) -> list[int]:
+    """When each leg ends."""
+    if len(route) == 2:
+        return [travel_ms]
+    *distances, length = accumulate(map(math.dist, route, route[1:]))
+    return [*(int(travel_ms * distance / (length or 1)) for distance in distances), travel_ms]
+
+
+def _along_axis(start: float, end: float, leg_ms: int, flown_ms: int) -> tuple[int, int]:
+    """The column or row, and the first millisecond in another."""
+    origin = math.floor(start)
+    span = math.floor(end) - origin
+    index = (origin * leg_ms + span * flown_ms) // (AREA_SIDE * leg_ms)
+    if span > 0:
+        return index, -((origin - (index + 1) * AREA_SIDE) * leg_ms // span)
+    if span < 0:
+        return index, (index * AREA_SIDE - origin) * leg_ms // span + 1
+    return index, leg_ms

@@ -113,13 +113,17 @@ class Mission:
     start_ms: int
     travel_ms: int
     #: The area that the fleet is in.
-    cell: Cell
+    cell: Cell = field(init=False, default=(0, 0))
     #: Its JSON, which never changes.
     entry: bytes = field(init=False, default=b"", eq=False, repr=False)
 
     @property
     def key(self) -> str:
         return f"mission.{self.start_ms}_{self.source}"
+
+
+def route_of(source: Planet, path: list[Point] | None, target: Planet) -> list[Point]:
+    return [source.position, *(path or ()), target.position]
 
 
 @define

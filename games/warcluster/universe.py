@@ -113,9 +113,9 @@ class Universe(World, Game):
         """Send a share of the ships on each start planet to attack, supply or spy."""
         flights.carry_out(self, ctx, self._player(ctx), order)
 
-    @timer(flights.BORDER, world=True)
-    def cross_border(self, ctx: Context[Settings], key: str) -> None:
-        flights.cross_border(self, ctx, key)
+    @timer(flights.BORDERS, world=True)
+    def cross_borders(self, ctx: Context[Settings]) -> None:
+        flights.cross_borders(self, ctx)
 
     @timer(flights.ARRIVAL, world=True)
     def arrive(self, ctx: Context[Settings], key: str) -> None:

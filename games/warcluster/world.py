@@ -1,13 +1,14 @@
 """The universe's tables, and the only changes to them that its indexes have to follow."""
 
-from collections import Counter
+import heapq
+from collections import Counter, defaultdict
 from collections.abc import Collection
 
 from attrs import Factory, define, field
 
 from games.warcluster import wire
 from games.warcluster.atlas import Atlas
-from games.warcluster.geometry import Cell, cell_of
+from games.warcluster.geometry import Cell, cell_of, locate
 from games.warcluster.races import NEUTRAL_COLOR, RACES, Color
 from games.warcluster.ranking import Ranking
 from games.warcluster.state import (
@@ -20,9 +21,14 @@ from games.warcluster.state import (
     Visit,
     Watch,
     report_key,
+    route_of,
 )
 from games.warcluster.systems import SunNames, sun_position
 from realtime import Table
+
+#: Fleets change areas together, at multiples of this, since a large universe has thousands
+#: of crossings a second. Clients draw a fleet by its start time, so the delay does not show.
+_SWEEP_MS = 50
 
 
 class Index:
@@ -53,6 +59,8 @@ class World:
     #: These two are by client id.
     applicants: Table[Applicant] = Factory(Table)
     visits: Table[Visit] = Factory(Table)
+    #: Each fleet is filed under the area that it was in at this time.
+    swept_ms: int = 0
 
     atlas: Atlas = field(init=False, factory=Atlas, eq=False)
     ranking: Ranking = field(init=False, factory=Ranking, eq=False)
@@ -61,6 +69,8 @@ class World:
     clients_of: Index = field(init=False, factory=Index, eq=False)
     spied_by: Index = field(init=False, factory=Index, eq=False)
     spies_on: Index = field(init=False, factory=Index, eq=False)
+    #: A heap: when to look at each fleet's area again, and its key.
+    crossings: list[tuple[int, str]] = field(init=False, factory=list, eq=False)
     #: Each player's missions and watches.
     fleet_counts: Counter[str] = field(init=False, factory=Counter, eq=False)
 
@@ -127,11 +137,18 @@ class World:
         self.missions[mission.key] = mission
         self._index_mission(mission)
 
-    def move_mission(self, key: str, cell: Cell) -> None:
-        mission = self.missions[key]
-        self.atlas.remove_mission(mission.cell, mission.entry)
-        mission.cell = cell
-        self.atlas.add_mission(cell, mission.entry)
+    def sweep(self, now_ms: int) -> dict[Cell, list[bytes]]:
+        """Move the fleets that have crossed a border, and return those that entered each area."""
+        self.swept_ms = now_ms
+        entered = defaultdict(list)
+        while self.crossings and self.crossings[0][0] <= now_ms:
+            mission = self.missions.read[heapq.heappop(self.crossings)[1]]
+            left = mission.cell
+            self.atlas.remove_mission(left, mission.entry)
+            self._file_mission(mission)
+            if mission.cell != left:
+                entered[mission.cell].append(mission.entry)
+        return entered
 
     def remove_mission(self, key: str) -> Mission:
         mission = self.missions.pop(key)
@@ -142,8 +159,17 @@ class World:
     def _index_mission(self, mission: Mission) -> None:
         source, target = self.planets.read[mission.source], self.planets.read[mission.target]
         mission.entry = wire.mission_entry(mission, source, target, self._color_of(mission.player))
-        self.atlas.add_mission(mission.cell, mission.entry)
+        self._file_mission(mission)
         self.fleet_counts[mission.player] += 1
+
+    def _file_mission(self, mission: Mission) -> None:
+        planets, start_ms = self.planets.read, mission.start_ms
+        route = route_of(planets[mission.source], mission.path, planets[mission.target])
+        mission.cell, until_ms = locate(route, mission.travel_ms, max(0, self.swept_ms - start_ms))
+        self.atlas.add_mission(mission.cell, mission.entry)
+        until_ms += -(start_ms + until_ms) % _SWEEP_MS
+        if until_ms < mission.travel_ms:
+            heapq.heappush(self.crossings, (start_ms + until_ms, mission.key))
 
     # --- Spies ---
 

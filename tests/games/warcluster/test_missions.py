@@ -168,7 +168,6 @@ async def test_launches_in_one_millisecond_share_neither_ships_nor_a_key(galaxy)
 async def test_fleets_that_are_due_together_land_in_launch_order(galaxy):
     ann, bob, _ = await duel(galaxy, 10, "", 10)
     galaxy.place("B", "bob", 10, (-100, 0))
-    # Bob's fleet crosses a border after Ann's has left.
     await bob.launch("B", "T")
     await galaxy.server.advance(0.5)
     await ann.launch("A", "T", Path=[{"X": 999_975, "Y": 1_000_000}])

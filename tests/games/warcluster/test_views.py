@@ -146,7 +146,8 @@ async def test_a_fleet_follows_its_way_points_through_the_areas(galaxy):
     await ann.launch("A", "N", Path=[{"X": FAR + x, "Y": FAR + y} for x, y in turns])
     await galaxy.server.advance(300)
     times = [m["Timestamp"] - start for m in bob.heard() if "Missions" in m]
-    assert times == [0, 10_001, 110_001, 160_000, 260_000]
+    # A border belongs to the area above it, and fleets change areas every 50 ms.
+    assert times == [0, 10_050, 110_050, 160_000, 260_000]
 
 
 async def test_owners_are_sent_their_growth_in_view_once_every_home_period(galaxy):
