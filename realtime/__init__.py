@@ -11,6 +11,9 @@ from realtime.api.messages import Length, Named, Pattern, Range, Secret, camel_c
 from realtime.api.rules import on, receive, timer
 from realtime.api.table import Table
 from realtime.api.web import Site, route
+from realtime.bots.bot import Bot, hears
+from realtime.bots.match import MatchBot, MatchSoak
+from realtime.bots.soak import Soak
 from realtime.matches.letters import Wish
 from realtime.matches.match import BaseMatch
 from realtime.matches.matchmaker import BaseMatchmaker
@@ -23,6 +26,7 @@ __all__ = [
     "Audience",
     "BaseMatch",
     "BaseMatchmaker",
+    "Bot",
     "Chance",
     "Client",
     "Context",
@@ -31,6 +35,8 @@ __all__ = [
     "Invalid",
     "Length",
     "Match",
+    "MatchBot",
+    "MatchSoak",
     "Matchmaker",
     "Named",
     "Pattern",
@@ -40,6 +46,7 @@ __all__ = [
     "Response",
     "Secret",
     "Site",
+    "Soak",
     "Table",
     "Wish",
     "camel_case",
@@ -47,6 +54,7 @@ __all__ = [
     "check_data",
     "fingerprint",
     "group",
+    "hears",
     "keys_by",
     "on",
     "read_json",

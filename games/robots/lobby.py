@@ -4,6 +4,7 @@ from typing import Any
 
 from attrs import Factory, define, frozen
 
+from games.robots.bot import Phone
 from games.robots.messages import Host, JoinGame, Settings
 from games.robots.room import Room
 from realtime import Context, Game, Refused, Table, on
@@ -23,6 +24,7 @@ class Lobby(Game):
     name = "robots"
     creates = (Room,)
     settings_class = Settings
+    bot = Phone
     # A name is free only once its connection is known to be dead, so find out quickly.
     heartbeat = (5, 5)
     emits = {"boop": dict[str, Any]}

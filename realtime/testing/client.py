@@ -4,10 +4,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import attrs
-import orjson
 import trio
 
-from protocol import engineio, jsontext, socketio
+from realtime.bots.protocol import PLAIN, ClientProtocol, Target
 from realtime.net import HandshakeRefused, MemoryPeer, Request
 
 if TYPE_CHECKING:
@@ -15,7 +14,6 @@ if TYPE_CHECKING:
 
 #: In `TestClient.events`, the name of an acknowledgement to `emit(..., ack=True)`.
 ACK = "$ack"
-_PLAIN = 0
 
 
 class ConnectionRefused(Exception):
@@ -29,21 +27,14 @@ class Event(NamedTuple):
     data: Any
 
 
-def _as_data(arguments: list[Any]) -> Any:
+def as_data(arguments: list[Any]) -> Any:
     return tuple(arguments) if len(arguments) > 1 else next(iter(arguments), None)
 
 
 class TestClient:
     __test__ = False
 
-    def __init__(
-        self,
-        server: "TestServer",
-        request: Request,
-        namespace: str,
-        revision: int,
-        auth: dict[str, Any],
-    ) -> None:
+    def __init__(self, server: "TestServer", target: Target, headers: dict[str, str]) -> None:
         #: What has arrived and has not been taken yet.
         self.events: list[Event] = []
         #: Every message that ever arrived, as it was on the wire.
@@ -54,17 +45,15 @@ class TestClient:
         #: The headers that the server added to the handshake's response.
         self.headers: dict[str, str] = {}
         self._server = server
-        self._request = request
-        self._namespace = namespace
-        self._revision = revision
-        self._auth = auth
+        self._target = target
+        self._request_headers = headers
         self._peer: MemoryPeer | None = None
         self._refusal: str | None = None
         self._recovery: dict[str, str] = {}
         self._calls: dict[int, list[Any] | None] = {}
         self._acks_asked = 0
         self._arrival = trio.Event()
-        self._decoder = socketio.Decoder(1000, 2**30)
+        self._protocol = ClientProtocol(target, self.send_raw, self)
 
     # --- Sending ---
 
@@ -75,16 +64,8 @@ class TestClient:
 
     def emit_nowait(self, event: str, *arguments: Any, ack: bool = False) -> None:
         """Send without waiting, so that several requests can race."""
-        if self._revision == _PLAIN:
-            self.send_raw(jsontext.dumps(arguments[0]).decode())
-            return
-        json, attachments = socketio.encode_arguments([event, *arguments])
-        ack_id = self._acks_asked if ack else None
+        self._protocol.emit(event, arguments, self._acks_asked if ack else None)
         self._acks_asked += ack
-        header = socketio.encode_header(socketio.EVENT, self._namespace, ack_id, len(attachments))
-        self.send_raw((engineio.MESSAGE + header + json).decode())
-        for data in attachments:
-            self.send_raw(data if self._revision == 4 else b"\x04" + data)
 
     async def call(self, event: str, *arguments: Any) -> Any:
         """Send an event, and return its acknowledgement."""
@@ -92,7 +73,7 @@ class TestClient:
         self._calls[ack_id] = None
         await self.emit(event, *arguments, ack=True)
         await self._wait(lambda: self._calls[ack_id] is not None, f"answer to {event!r}", 60)
-        return _as_data(self._calls.pop(ack_id) or [])
+        return as_data(self._calls.pop(ack_id) or [])
 
     def send_raw(self, message: str | bytes) -> None:
         """Send one WebSocket message, as it is."""
@@ -152,10 +133,13 @@ class TestClient:
         """Connect again with the same token, query and cookies, as a real client does."""
         await self.drop()
         self._refusal = None
+        target = attrs.evolve(self._target, auth=self._target.auth | self._recovery)
+        self._protocol = ClientProtocol(target, self.send_raw, self)
+        headers = dict(self._request_headers)
         peer: MemoryPeer | None = None
         try:
             peer = self._peer = self._server.gateway.connect_in_memory(
-                attrs.evolve(self._request, headers=dict(self._request.headers)),
+                Request(path=target.path, query=target.query, headers=headers),
                 lambda message: self._on_message(message) if self._peer is peer else None,
                 lambda: self.on_close() if self._peer is peer else None,
             )
@@ -163,8 +147,8 @@ class TestClient:
             raise ConnectionRefused(str(refusal)) from None
         self.headers = {name.lower(): value for name, value in peer.headers}
         if cookie := self.headers.get("set-cookie"):
-            self._request.headers["cookie"] = cookie.partition(";")[0]
-        self.connected = self._revision == _PLAIN
+            self._request_headers["cookie"] = cookie.partition(";")[0]
+        self.connected = target.revision == PLAIN
         await self._wait(lambda: self._has_verdict, "answer to connecting", 60)
         if self._refusal is not None:
             await self.drop()
@@ -183,54 +167,39 @@ class TestClient:
 
     def _on_message(self, message: str | bytes) -> None:
         self.frames.append(message)
-        if isinstance(message, bytes):
-            self._on_packet(self._decoder.read_binary(message[self._revision == 3 :]))
-        elif self._revision == _PLAIN:
-            self.events.append(Event("message", orjson.loads(message)))
-        elif message[0] == "0":
-            self._on_open(orjson.loads(message[1:])["pingInterval"] / 1000)
-        elif message == "2":
-            self.send_raw("3")
-        elif message.startswith("44"):
-            reason = orjson.loads(message[2:].removeprefix(f"{self._namespace},"))
-            self._refusal = reason if isinstance(reason, str) else reason["message"]
-        elif message[0] == "4":
-            self._on_packet(self._decoder.read_text(message[1:].encode()))
+        self._protocol.receive(message)
         self._arrival.set()
 
-    def _on_open(self, ping_interval: float) -> None:
-        header = "4" + socketio.encode_header(socketio.CONNECT, self._namespace).decode()
-        if self._revision == 4:
-            self.send_raw(header + orjson.dumps(self._auth | self._recovery).decode())
-            return
-        if self._namespace != "/":
-            self.send_raw(header)
-        self._server.nursery.start_soon(self._ping, self._peer, ping_interval)
+    def on_ping_interval(self, seconds: float) -> None:
+        self._server.nursery.start_soon(self._ping, self._peer, seconds)
 
     async def _ping(self, peer: MemoryPeer | None, interval: float) -> None:
         while peer is not None and self._peer is peer:
-            peer.send("2")
+            self._protocol.ping()
             await trio.sleep(interval)
 
-    def _on_packet(self, packet: socketio.Packet | None) -> None:
-        if packet is None or packet.namespace != self._namespace:
-            return
-        if packet.type == socketio.CONNECT:
-            pid = packet.data.get("pid")
-            self.connected = True
-            self.recovered = pid is not None and pid == self._recovery.get("pid")
-            if not self.recovered:
-                self._recovery = {"pid": pid} if pid else {}
-        elif packet.type == socketio.DISCONNECT:
-            assert self._peer is not None
-            self._peer.close()
-            self.on_close()
-        elif packet.type == socketio.EVENT:
-            name, *arguments = packet.data
-            if self._recovery:
-                self._recovery["offset"] = arguments.pop()
-            self.events.append(Event(name, _as_data(arguments)))
-        elif packet.ack_id in self._calls:
-            self._calls[packet.ack_id] = packet.data
+    def on_accepted(self, fields: dict[str, Any]) -> None:
+        pid = fields.get("pid")
+        self.connected = True
+        self.recovered = pid is not None and pid == self._recovery.get("pid")
+        if not self.recovered:
+            self._recovery = {"pid": pid} if pid else {}
+
+    def on_refused(self, reason: str) -> None:
+        self._refusal = reason
+
+    def on_put_out(self) -> None:
+        assert self._peer is not None
+        self._peer.close()
+        self.on_close()
+
+    def on_event(self, event: str, arguments: list[Any]) -> None:
+        if self._recovery:
+            self._recovery["offset"] = arguments.pop()
+        self.events.append(Event(event, as_data(arguments)))
+
+    def on_answer(self, ack_id: int, arguments: list[Any]) -> None:
+        if ack_id in self._calls:
+            self._calls[ack_id] = arguments
         else:
-            self.events.append(Event(ACK, _as_data(packet.data)))
+            self.events.append(Event(ACK, as_data(arguments)))

@@ -31,30 +31,38 @@ class Inspector:
             self._before[instance.address] = stored_form(instance)
 
     def after_input(self, ctx: RuleContext) -> None:
-        if not self._checks:
-            return
-        instance = ctx.instance
-        before, after = self._before[instance.address], stored_form(instance)
-        place = f"{instance.rulebook.kind}'s rule for {ctx.event!r}"
-        if not ctx.changed and ctx.drew_chance:
-            raise GameError(f"{place} drew chance, but called ctx.unchanged()")
-        if ctx.entry is None and after != before:
-            promise = "refused" if ctx.refusal else "called ctx.unchanged()"
-            raise GameError(f"{place} changed {_difference(before, after)}, but {promise}")
-        _check_events(ctx)
-        if ctx.entry is not None:
-            _check_tables(instance, before, after, place)
-            _check_replay(instance, before, after, ctx.entry, place)
-        self._before[instance.address] = after
+        if self._checks:
+            address = ctx.instance.address
+            self._before[address] = check_input(ctx, self._before[address])
 
 
-def _difference(one: StoredGame, other: StoredGame) -> str:
+def rule_of(ctx: RuleContext) -> str:
+    return f"{ctx.instance.rulebook.kind}'s rule for {ctx.event!r}"
+
+
+def check_input(ctx: RuleContext, before: StoredGame) -> StoredGame:
+    """Takes the game as it was before the input, and returns it as it is now."""
+    instance, place = ctx.instance, rule_of(ctx)
+    after = stored_form(instance)
+    if not ctx.changed and ctx.drew_chance:
+        raise GameError(f"{place} drew chance, but called ctx.unchanged()")
+    if ctx.entry is None and after != before:
+        promise = "refused" if ctx.refusal else "called ctx.unchanged()"
+        raise GameError(f"{place} changed {difference(before, after)}, but {promise}")
+    check_events(ctx)
+    if ctx.entry is not None:
+        _check_tables(instance, before, after, place)
+        _check_replay(instance, before, after, ctx.entry, place)
+    return after
+
+
+def difference(one: StoredGame, other: StoredGame) -> str:
     states = [orjson.loads(game.head)["state"] | game.rows for game in (one, other)]
     names = [name for name in states[0] | states[1] if states[0].get(name) != states[1].get(name)]
     return ", ".join(names) or "the state"
 
 
-def _check_events(ctx: RuleContext) -> None:
+def check_events(ctx: RuleContext) -> None:
     rulebooks = (ctx.instance.rulebook, *ctx.instance.service.rulebooks.values())
     if not any(rulebook.cls.emits for rulebook in rulebooks):
         return
@@ -94,5 +102,5 @@ def _check_replay(
     except Diverged:
         raise GameError(f"{place} sends something else when replayed. {_REPLAY_CAUSES}") from None
     if (replayed := stored_form(twin)) != after:
-        changed = _difference(after, replayed)
+        changed = difference(after, replayed)
         raise GameError(f"{place} leaves {changed} different when replayed. {_REPLAY_CAUSES}")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlencode, urlsplit
 
+import attrs
 import trio
 import trio.testing
 
@@ -17,6 +18,7 @@ from realtime.actors.identity import TokenHook
 from realtime.actors.limits import Limits
 from realtime.api.clients import LOBBY
 from realtime.api.game import Game
+from realtime.bots.protocol import target_for
 from realtime.engine.instance import Instance
 from realtime.engine.keys import Keys
 from realtime.engine.service import Service
@@ -33,6 +35,7 @@ T = TypeVar("T")
 
 #: Every test begins at the first moment of 2027, UTC.
 START_MS = 1_798_761_600_000
+KEY = b"the test kit's key"
 _SLOW_WORK_SECONDS = 0.05
 
 
@@ -96,16 +99,9 @@ class TestServer:
 
         On one of a game's `plain_paths`, it sends and receives the event `message` alone.
         """
-        fields, auth = dict(query or {}), dict(auth or {})
-        if any(path in game.plain_paths for game in self._games):
-            revision = 0
-        else:
-            fields |= {"EIO": str(revision), "transport": "websocket"}
-        if token is not None:
-            (auth if revision == 4 else fields)["token"] = token
-        request = Request(path=path, query=fields, headers=_lower(headers))
-        default = f"/{self._games[0].name}" if path == "/socket.io/" else "/"
-        client = TestClient(self, request, namespace or default, revision, auth)
+        target = target_for(self._games, path, revision, token, query or {}, auth or {})
+        target = attrs.evolve(target, namespace=namespace or target.namespace)
+        client = TestClient(self, target, _lower(headers))
         self._clients.append(client)
         await client.reconnect()
         return client
@@ -204,10 +200,13 @@ class TestServer:
     # --- Stopping and starting ---
 
     async def start(self) -> None:
+        await self._launch()
+        await self.settle()
+
+    async def _launch(self) -> None:
         services = [self._service(game) for game in self._games]
         self._scope, self._ended = trio.CancelScope(), trio.Event()
         self._server: Server = await self.nursery.start(self._serve, services)
-        await self.settle()
 
     async def restart(
         self, *games: type[Game], down: float = 0, crash: bool = True, settings: Any = None
@@ -237,18 +236,20 @@ class TestServer:
         settings = self._settings if game is self._games[0] else None
         if settings is None or isinstance(settings, dict):
             settings = game.load_settings(dict(settings or {}), Path.cwd())
-        keys = Keys(b"the test kit's key")
         return Service(
-            game, settings, keys, recovery_seconds=self._recovery_seconds, dice=self._dice
+            game, settings, Keys(KEY), recovery_seconds=self._recovery_seconds, dice=self._dice
         )
 
-    async def _serve(self, services: list[Service], task_status: trio.TaskStatus[Server]) -> None:
-        surroundings = Surroundings(
+    def _surroundings(self) -> Surroundings:
+        return Surroundings(
             now_ms=lambda: self.now_ms,
             run_slow=_run_inline,
             seed=self._seeds.__next__,
             observer=self._inspector,
         )
+
+    async def _serve(self, services: list[Service], task_status: trio.TaskStatus[Server]) -> None:
+        surroundings = self._surroundings()
         try:
             with self._scope:
                 async with open_server(services, self.store, self._options, (), surroundings) as up:
