@@ -31,12 +31,13 @@ class Play:
         if self._pages.get(_SHARED.name):
             raise GameError(f"a game with a page cannot be called {_SHARED.name!r}")
         self._folders = self._pages | {_SHARED.name: _SHARED}
+        self._with_bots = {lobby.name for lobby in lobbies if lobby.bot}
         self._add_bot = add_bot
 
     async def respond(self, request: Request) -> Response | None:
         match request.path.split("/")[1:]:
             case ["play", name, "bot"] if name in self._pages:
-                return self._invite_bot(name, request)
+                return self._answer_bot(name, request)
             case _ if request.method not in READING:
                 return None
             case [""] | ["play"]:
@@ -50,9 +51,12 @@ class Play:
                 return file and _guarded(file)
         return None
 
-    def _invite_bot(self, name: str, request: Request) -> Response:
+    def _answer_bot(self, name: str, request: Request) -> Response:
+        if request.method in READING:
+            available = {"available": name in self._with_bots}
+            return Response.json(available, headers=[("Cache-Control", "no-cache")])
         if request.method != "POST":
-            return wrong_method("POST")
+            return wrong_method("GET", "POST")
         if not request.trusted_origin:
             return wrong_origin()
         try:

@@ -55,7 +55,7 @@ def tabs(browser, console_errors):
         if message.type == "error" and not _SERVER_IS_DOWN.search(message.text):
             console_errors.append(f"{message.text} ({message.location['url']})")
 
-    context = browser.new_context(viewport=DESKTOP)
+    context = browser.new_context(viewport=DESKTOP, reduced_motion="reduce")
     context.set_default_timeout(_PATIENCE_MS)
     context.on("console", note)
     context.on("weberror", lambda event: console_errors.append(event.error.stack or event.error))

@@ -3,6 +3,11 @@
 import { h } from "./dom.js";
 import { toast } from "./notices.js";
 
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+const LOOPBACK_NOTE =
+  "This address works only on this computer. For other devices, serve with --host 0.0.0.0 and " +
+  "open this page by the computer’s network address.";
+
 /** The invitation by which this page was opened: empty if there was none. */
 export function invitation() {
   return Object.fromEntries(new URLSearchParams(location.search));
@@ -27,6 +32,7 @@ export function invitationBox(fields, label = "Invitation link") {
     h("button", { type: "button", onclick: copy }, "Copy"),
     // Without an opener, the new tab does not inherit this one's token.
     h("a.button", { href: link, target: "_blank", rel: "noopener" }, "Open in a new tab"),
+    LOOPBACK.test(location.hostname) && h("p.muted.small", LOOPBACK_NOTE),
   );
 }
 
@@ -34,6 +40,12 @@ function copy({ currentTarget: button }) {
   button.parentElement.querySelector("input").select();
   // `navigator.clipboard` does not exist over plain HTTP, as at a party on a home network.
   if (document.execCommand("copy")) toast("Link copied", "info");
+}
+
+export function hasBot() {
+  return fetch("bot")
+    .then(async (response) => (await response.json()).available)
+    .catch(() => false);
 }
 
 /** Asks the server to send one of the game's bots, and resolves to whether it did. */

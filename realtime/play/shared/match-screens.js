@@ -85,7 +85,7 @@ function seatCard({ state, sign }, seat) {
     h("b", sign(seat)),
     player ? h("span.name", player.name) : h("span.muted", "Empty"),
     seat === state.you && h("span.badge", "you"),
-    player?.connected === false && h("span.badge.bad", "away"),
+    seat !== state.you && player?.connected === false && h("span.badge.bad", "away"),
   );
 }
 

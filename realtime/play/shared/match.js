@@ -1,5 +1,6 @@
 // The whole page of a `Match`, but for its board: finding, inviting, watching, clock and result.
 
+import { hasBot } from "./invitations.js";
 import { deadlineIn, forgetInvitation, invitation, openGame, render, toast } from "./rumpus.js";
 import { matchScreen, replacedScreen, startScreen } from "./match-screens.js";
 
@@ -7,11 +8,11 @@ const LIST_EVERY_MS = 4000;
 
 /**
  * `board(state, request)` describes the board for a `match:state`. `sign(seat)` marks a seat's
- * player, and `bots` offers the game's bot. Other options are those of `openGame`.
+ * player. Other options are those of `openGame`.
  */
-export function playMatch({ board, sign = (seat) => seat + 1, bots = false, ...options }) {
+export function playMatch({ board, sign = (seat) => seat + 1, ...options }) {
   const game = openGame({ ...options, resume });
-  const page = { board, sign, bots, request: game.request, enter, leave, takeBack };
+  const page = { board, sign, request: game.request, enter, leave, takeBack };
   let ready = false;
   let heard = false;
 
@@ -42,7 +43,7 @@ export function playMatch({ board, sign = (seat) => seat + 1, bots = false, ...o
 
   /** The server returns a player to a held seat unasked, before it answers anything else. */
   async function resume() {
-    await list();
+    [page.bots] = await Promise.all([hasBot(), list()]);
     // It holds no place for a spectator, or for a player who is waiting for strangers.
     const wish = game.recall("wish");
     if (wish && (!heard || wish.event === "match:watch")) await enter(wish.event, wish.fields);
