@@ -32,6 +32,8 @@ _SERVICE_MEMBERS = (
     "unknown_event",
     "heartbeat",
     "routes",
+    "page",
+    "bot",
     "socket_paths",
     "plain_paths",
     "cookie",
