@@ -8,12 +8,15 @@ import signal
 import socket
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
+from functools import partial
 from pathlib import Path
 
+import attrs
 import trio
 
 from realtime.cli.config import Config
 from realtime.cli.failures import Failure
+from realtime.console import Archive, Console, chosen_token
 from realtime.engine.keys import Keys
 from realtime.engine.service import Service
 from realtime.net import open_listeners, raise_open_file_limit
@@ -29,8 +32,20 @@ log = logging.getLogger("rumpus")
 _GC_THRESHOLDS = (20_000, 10, 50)
 
 
-async def serve(config: Config, options: Options, host: str, port: int, data: Path | None) -> None:
+async def serve(
+    config: Config,
+    options: Options,
+    host: str,
+    port: int,
+    data: Path | None,
+    specs: Sequence[str] = (),
+    config_path: Path | None = None,
+) -> None:
     """With no `data` folder, games last as long as the process."""
+    own_token = chosen_token()
+    token = own_token or secrets.token_urlsafe(24)
+    archive = None if data is None else Archive(data, specs, config_path)
+    options = attrs.evolve(options, console=partial(Console, token, archive))
     raise_open_file_limit()
     async with AsyncExitStack() as stack:
         signals = stack.enter_context(trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM))
@@ -51,7 +66,10 @@ async def serve(config: Config, options: Options, host: str, port: int, data: Pa
         gc.enable()
         server.hub.nursery.start_soon(server.hub.keep_house)
         names = ", ".join(server.hub.services)
-        print(f"Rumpus is serving {names} at {_address(host, listeners)}", flush=True)
+        address = _address(host, listeners)
+        # In the fragment, which a browser sends to no server or proxy.
+        log.info("the console is at %sconsole/%s", address, "" if own_token else f"#token={token}")
+        print(f"Rumpus is serving {names} at {address}", flush=True)
         log.info("%d games are in memory", len(server.hub.actors))
         await anext(signals)
         log.info("stopping")
