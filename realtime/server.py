@@ -18,6 +18,7 @@ from realtime.actors.limits import Limits
 from realtime.actors.site import ServiceSite
 from realtime.api.checking import Invalid
 from realtime.api.errors import GameError
+from realtime.bots.live import LiveBots
 from realtime.engine.service import Service
 from realtime.net import Gateway
 from realtime.pages import Handler, Pages, game_routes, health, static_files
@@ -109,7 +110,7 @@ def _make_handlers(
         yield static_files(options.static)
     yield game_routes([(r, ServiceSite(hub, s)) for s in services for r in s.lobby.cls.routes])
     lobbies = [service.lobby.cls for service in services]
-    yield Play(lobbies, None).respond
+    yield Play(lobbies, LiveBots(hub.nursery, gateway, lobbies, hub).add).respond
 
 
 def _make_gateway(hub: Hub, services: Sequence[Service], pages: Pages, options: Options) -> Gateway:

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from realtime.actors.session import Session
 
 _INPUTS_PER_TURN = 32
+_ROWS_ON_THE_LOOP = 5000
 _REBUILD_INTERVAL = 0.2
 _INTERNAL_ERROR = refusal_reply("Internal error")
 
@@ -67,7 +68,10 @@ class Actor:
             self._request(call, rule, now)
 
     def refuse(self, call: Call, refusal: Refused) -> None:
-        self._queue_for(call, partial(self._refuse, call, refusal))
+        if self.instance is None or self._mailbox.size:
+            self._queue_for(call, partial(self._refuse, call, refusal))
+        else:
+            self._refuse(call, refusal, self._now_ms())
 
     def deliver(self, mail: Mail) -> None:
         self.queue(partial(self._take_mail, mail))
@@ -135,6 +139,7 @@ class Actor:
                     await self._work(await self._mailbox.take())
                     self._mailbox.size -= 1
             nursery.cancel_scope.cancel()
+            self._alarm = self._scope = None
 
     async def _work(self, job: Job) -> None:
         """Timers that are due come first, so that no request can overtake its deadline."""
@@ -164,7 +169,10 @@ class Actor:
         try:
             if stored is None:
                 raise LookupError("it is not in the store")
-            instance = restore(self.service, self.game_id, stored)
+            if sum(map(len, stored.rows.values())) > _ROWS_ON_THE_LOOP:
+                instance = await self.hub.run_slow(restore, self.service, self.game_id, stored)
+            else:
+                instance = restore(self.service, self.game_id, stored)
             for count, entry in enumerate(stored.entries, 1):
                 replay(instance, entry)
                 self.output.count_entry(entry)
@@ -192,7 +200,7 @@ class Actor:
         if instance.migrated:
             self.output.snapshot(instance, "live", whole=True)
         # Only a game without members is ever idle, so these were lost with the last server.
-        lost = instance.members.values()
+        lost = instance.members.read.values()
         jobs: list[Job] = [partial(self._about_member, "$drop", client, [0]) for client in lost]
         settings = self.service.settings_digest
         if self.rulebook.is_lobby and instance.settings_digest != settings:
@@ -240,6 +248,7 @@ class Actor:
             session.forget(self)
             if self.rulebook.is_lobby:
                 session.disconnect()
+        self.output.close()
 
     # --- Inputs ---
 
@@ -248,7 +257,9 @@ class Actor:
         assert session is not None
         client = session.client
         if instance is None or not (
-            client.id in instance.members or rule.kind == SYSTEM or not self.rulebook.tracks_members
+            client.id in instance.members.read
+            or rule.kind == SYSTEM
+            or not self.rulebook.tracks_members
         ):
             call.hold()
             self.output.in_order(partial(self._turn_away, call, session, rule))
@@ -347,7 +358,7 @@ class Actor:
             self._leave()
         elif self._alarm is not None:
             self._alarm.no_later_than(instance.timers.next_due)
-            if not (instance.members or self._mailbox.size or self.rulebook.is_lobby):
+            if not (instance.members.read or self._mailbox.size or self.rulebook.is_lobby):
                 self.wake()
 
     def _fail(

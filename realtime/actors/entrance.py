@@ -30,8 +30,8 @@ class _Visit:
     def __init__(self, unique: str) -> None:
         self.id = CLIENT_PREFIX + unique
         self.joins = 0
-        #: The session of the game that is served on `/` as well as under its name.
-        self.on_shared_name: Session | None = None
+        #: Its client's id in the game that is served on `/` as well as under its name.
+        self.on_shared_name = ""
         self.first_events: list[Outgoing] | None = None
 
 
@@ -100,8 +100,8 @@ class Entrance:
 
     def _share(self, visit: _Visit, socket: Socket, client: Client) -> bool:
         """A client that joins both `/` and the game's name is one player, heard on the name."""
-        session = visit.on_shared_name
-        if session is None or session.closed or session.socket.connection is not socket.connection:
+        session = self._hub.sessions.get(visit.on_shared_name)
+        if session is None or session.socket.connection is not socket.connection:
             return False
         brings_token = client.has_token and not client.token_is_issued
         if brings_token and client.player != session.client.player:
@@ -137,7 +137,7 @@ class Entrance:
         if recovers:
             hub.recovery.offer(session)
         if service is self._default:
-            visit.on_shared_name = session
+            visit.on_shared_name = client.id
             if socket.namespace == "/" and socket.connection.revision == 3:
                 _keep_first_events(visit, session)
         if not lobby.rulebook.tracks_members:

@@ -80,6 +80,7 @@ class Hub:
         self.journal = Journal(store, self.clock, self.meters, take_turn)
         self.post_office = PostOffice(self, contents.mail)
         self.receipts = Receipts(self.journal, limits, contents.receipts)
+        self.stored_bots = contents.bots
         self.recovery = Recovery(self)
         self.actors: dict[str, Actor] = {}
         self.sessions: dict[str, Session] = {}

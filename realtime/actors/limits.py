@@ -39,6 +39,10 @@ class Limits(NetworkLimits):
     hook_seconds: float = 10
     #: Threads for slow work, such as hashing passwords.
     slow_workers: int = 2
+    #: Bots in live seats: in all, at the request of one address, and the longest that one stays.
+    bots: int = 200
+    bots_per_address: int = 20
+    bot_seconds: float = 6 * 3600
     #: Whether a connection without a token is refused.
     require_token: bool = False
 

@@ -73,6 +73,10 @@ class Output:
             return
         self.held += 1
 
+    def close(self) -> None:
+        """After the last effect. Without this cycle, a game's memory is freed at once."""
+        del self._actor
+
     def _committed(self, action: Callable[[], object]) -> None:
         self.held -= 1
         action()

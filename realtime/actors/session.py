@@ -221,6 +221,7 @@ class Session:
         self.closed = True
         self.hub.sessions.pop(self.client.id, None)
         already_dropped = self.backlog is not None and self.backlog.discard()
+        self.backlog, self.send = None, self.socket.send  # both may refer back to the session
         for actor in self.games:
             self.forget(actor)
             if not already_dropped:

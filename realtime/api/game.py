@@ -59,7 +59,7 @@ class Game:
     socket_paths: ClassVar[Sequence[str]] = ()
     #: Paths for plain WebSocket JSON, where each object counts as the event `message`.
     plain_paths: ClassVar[Sequence[str]] = ()
-    #: The `realtime.Bot` subclass that plays it, in a soak, a load test or a live seat.
+    #: The `realtime.Bot` subclass that plays it, or `"file.py:Class"` beside the game's file.
     bot: ClassVar[Any] = None
     #: A folder with the game's page, for `/play/NAME/`. By default `page` beside its file.
     page: ClassVar[Path | None] = None

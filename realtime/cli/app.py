@@ -8,7 +8,7 @@ import typer
 
 from realtime.api.checking import Invalid
 from realtime.api.errors import GameError
-from realtime.cli import new, stored
+from realtime.cli import loadtest, new, soak, stored
 from realtime.cli.failures import Failure
 from realtime.store.interface import StoreError
 
@@ -89,6 +89,8 @@ def schema(
 
 new.register(app)
 stored.register(app)
+soak.register(app)
+loadtest.register(app)
 
 
 def main() -> None:

@@ -16,6 +16,7 @@ import trio
 
 from realtime.cli.config import Config
 from realtime.cli.failures import Failure
+from realtime.cli.garbage import collect_garbage
 from realtime.console import Archive, Console, chosen_token
 from realtime.engine.keys import Keys
 from realtime.engine.service import Service
@@ -27,9 +28,6 @@ from realtime.store.memory import MemoryStore
 from realtime.store.sqlite import open_store
 
 log = logging.getLogger("rumpus")
-
-# Messages make many short-lived objects but few cycles, so the collector can run far less often.
-_GC_THRESHOLDS = (20_000, 10, 50)
 
 
 async def serve(
@@ -61,9 +59,7 @@ async def serve(
         ]
         gc.disable()
         server = await stack.enter_async_context(open_server(services, store, options, listeners))
-        gc.freeze()
-        gc.set_threshold(*_GC_THRESHOLDS)
-        gc.enable()
+        server.hub.nursery.start_soon(collect_garbage)
         server.hub.nursery.start_soon(server.hub.keep_house)
         names = ", ".join(server.hub.services)
         address = _address(host, listeners)

@@ -10,6 +10,7 @@ from protocol import jsontext
 from realtime.api.clients import LOBBY, Client
 from realtime.api.errors import GameError, Refused
 from realtime.api.game import Game
+from realtime.api.table import Table
 from realtime.engine.context import RuleContext
 from realtime.engine.effects import Post, Reply, digest
 from realtime.engine.rule import SYSTEM, TIMER, Rule
@@ -76,7 +77,7 @@ class Instance:
         self.sequence = 0
         #: How much of the server's total downtime this game's clocks already allow for.
         self.downtime = downtime
-        self.members: dict[str, Client] = {}
+        self.members: Table[Client] = Table()
         self.timers = Timers()
         #: Timers whose rule failed. They wait for the next start of the server.
         self.parked: list[str] = []

@@ -1,7 +1,7 @@
 """A game as versioned JSON, and the way back from it through the journal."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import attrs
@@ -20,10 +20,21 @@ from realtime.engine.timers import Timers
 from realtime.store.interface import Snapshot, Status, StoredGame
 
 _TIMERS = "$timers"
+_MEMBERS = "$members"
 
 
 class Diverged(Exception):
     """The rules no longer make of a journal entry what they made of it at the time."""
+
+
+@attrs.frozen
+class _Decoding:
+    """A stored table, decoded row by row so that a large world is not in memory twice over."""
+
+    rows: dict[str, bytes]
+
+    def items(self) -> Iterator[tuple[str, Any]]:
+        return ((key, orjson.loads(value)) for key, value in self.rows.items())
 
 
 def _fields(instance: Instance) -> dict[str, Any]:
@@ -64,7 +75,7 @@ def stored_form(instance: Instance) -> StoredGame:
 def _snapshot(instance: Instance, status: Status, whole: bool) -> Snapshot:
     try:
         return _encode(instance, status, whole)
-    except (TypeError, AttributeError) as error:
+    except Exception as error:
         cause = error.__cause__ or error
         raise GameError(f"{_unstorable_field(instance)} cannot be stored: {cause}") from None
 
@@ -76,16 +87,16 @@ def _unstorable_field(instance: Instance) -> str:
         try:
             for part in value.read.values() if name in rulebook.tables else [value]:
                 jsontext.dumps(codec.store(part))
-        except (TypeError, AttributeError):
+        except Exception:
             return f"{rulebook.kind}.{name}"
     return rulebook.kind
 
 
 def _encode(instance: Instance, status: Status, whole: bool) -> Snapshot:
     timers, tables = instance.timers, _tables(instance)
-    # A world large enough to have tables may have as many timers.
+    # A world large enough to have tables may have as many timers and members.
     if tables:
-        tables.append((_TIMERS, timers.table, tuple))
+        tables += (_TIMERS, timers.table, tuple), (_MEMBERS, instance.members, store_client)
     head = {
         "kind": instance.rulebook.kind,
         "version": instance.game.version,
@@ -94,7 +105,7 @@ def _encode(instance: Instance, status: Status, whole: bool) -> Snapshot:
         "seed": instance.seed,
         "settings": instance.settings_digest,
         "downtime": instance.downtime,
-        "members": [store_client(client) for client in instance.members.values()],
+        "members": [] if tables else list(map(store_client, instance.members.values())),
         "timers": {} if tables else dict(timers.table.read),
         "timers_started": timers.started,
         "parked": instance.parked,
@@ -122,10 +133,11 @@ def _encode(instance: Instance, status: Status, whole: bool) -> Snapshot:
 
 def _mark_stored(instance: Instance) -> None:
     tables = {name: table for name, table, _ in _tables(instance)}
-    for table in (*tables.values(), instance.timers.table):
+    servers_own = {_TIMERS: instance.timers.table, _MEMBERS: instance.members}
+    for table in (*tables.values(), *servers_own.values()):
         table.changed.clear()
     if tables:
-        instance.stored_tables = tables | {_TIMERS: instance.timers.table}
+        instance.stored_tables = tables | servers_own
 
 
 def restore(service: Service, game_id: str, stored: StoredGame) -> Instance:
@@ -134,11 +146,9 @@ def restore(service: Service, game_id: str, stored: StoredGame) -> Instance:
     if head["kind"] not in service.rulebooks:
         raise GameError(f"{service.name} has no class {head['kind']} any more")
     rulebook = service.rulebooks[head["kind"]]
-    rows = {
-        name: {key: orjson.loads(value) for key, value in table.items()}
-        for name, table in stored.rows.items()
-    }
-    timers = head["timers"] | rows.pop(_TIMERS, {})
+    rows: dict[str, Any] = {name: _Decoding(table) for name, table in stored.rows.items()}
+    timers = head["timers"] | dict(rows.pop(_TIMERS, {}).items())
+    members = [*head["members"], *(data for _, data in rows.pop(_MEMBERS, {}).items())]
     state = {name: {} for name in rulebook.tables} | head["state"] | rows
     instance = Instance(
         service,
@@ -151,11 +161,13 @@ def restore(service: Service, game_id: str, stored: StoredGame) -> Instance:
         settings_digest=head["settings"],
     )
     instance.sequence = head["sequence"]
-    instance.members = {data[0]: Client(*data) for data in head["members"]}
+    instance.members = Table({data[0]: Client(*data) for data in members})
     instance.timers = Timers(timers, head["timers_started"])
     instance.parked = head["parked"]
     instance.migrated = head["version"] != rulebook.cls.version
-    if not (instance.migrated or head["timers"] or rulebook.tables.keys() & head["state"].keys()):
+    # What was in the head but now belongs in rows has yet to be written there.
+    moved = head["timers"] or head["members"] or rulebook.tables.keys() & head["state"].keys()
+    if not (instance.migrated or moved):
         _mark_stored(instance)
     return instance
 
@@ -165,7 +177,8 @@ def _migrated(rulebook: Rulebook, state: dict[str, Any], version: int) -> dict[s
     if version > cls.version:
         raise GameError(f"it is stored in version {version}, but {rulebook.kind} is {cls.version}")
     for step in range(version, cls.version):
-        state = cls.migrate(state, step)
+        plain = {k: dict(v.items()) if type(v) is _Decoding else v for k, v in state.items()}
+        state = cls.migrate(plain, step)
     return state
 
 
@@ -177,7 +190,8 @@ def _build_game(rulebook: Rulebook, state: dict[str, Any]) -> Any:
             restore_row = rulebook.tables[name].restore
             values[fields[name].alias] = Table({k: restore_row(row) for k, row in data.items()})
         elif name in rulebook.fields:
-            values[fields[name].alias] = rulebook.fields[name].restore(data)
+            plain = dict(data.items()) if type(data) is _Decoding else data
+            values[fields[name].alias] = rulebook.fields[name].restore(plain)
         else:
             raise GameError(
                 f"{rulebook.kind} has no field {name!r} any more: raise its version and migrate"

@@ -72,7 +72,7 @@ def _leave(game: Game, ctx: RuleContext) -> None:
 
 
 def _grace_over(game: Game, ctx: RuleContext, client_id: str) -> None:
-    ctx.sender = ctx.instance.members[client_id]
+    ctx.sender = ctx.instance.members.read[client_id]
     _leave(game, ctx)
 
 

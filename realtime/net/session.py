@@ -38,6 +38,13 @@ class Receiver(Protocol):
     def on_end(self, reason: str) -> None: ...
 
 
+class _Nobody:
+    def _ignore(self, *_: object, **__: object) -> None:
+        pass
+
+    on_open = on_text = on_binary = on_end = _ignore
+
+
 class Session:
     """A session on a plain WebSocket, whose heartbeat is the WebSocket's own ping."""
 
@@ -100,9 +107,12 @@ class Session:
         else:
             self.transport.close(reason)
             self.receiver.on_end(reason)
+        # With no cycles left, its memory is freed at once, and needs no pause for the collector.
+        self._timer, self.receiver = None, _Nobody()
 
     def forget(self) -> None:
         self.board.forget(self)
+        self.transport = None
 
     def on_overflow(self) -> None:
         log.info("dropping a connection from %s: it does not read", self.request.address)

@@ -25,6 +25,9 @@ from realtime.net.switchboard import Switchboard, log
 # A read bounds how many messages one sender can have handled before the next sender's turn.
 _READ_BYTES = 4096
 _LARGEST_READ = 256 * 1024
+# A sender whose socket is still not empty after this many reads goes behind all who wait less.
+_FLOODING_READS = 4
+_FLOODER_READ_BYTES = 1024
 
 
 class Reader(Protocol):
@@ -42,8 +45,10 @@ class WebSocket:
     __slots__ = (
         "_board",
         "_closed",
+        "_deferred",
         "_descriptor",
         "_for_library",
+        "_full_reads",
         "_idle",
         "_poller",
         "_reader",
@@ -67,6 +72,8 @@ class WebSocket:
         self._for_library: tuple[int, bytes, Iterator[tuple[int, bytes]]] | None = None
         self._idle = trio.lowlevel.ParkingLot()
         self._watched = 0
+        self._full_reads = 0
+        self._deferred = False
         self._write_blocked = False
         self._closed = False
         self._unsent = b""
@@ -109,16 +116,16 @@ class WebSocket:
             self._write_blocked = False
             self.outbox.retry()
             self._watch()
-        if self._for_library or self._reader.paused:
+        if self._for_library or self._reader.paused or self._deferred:
             self._watch()
             return
-        missing = self._splitter.missing
+        size = _READ_BYTES if self._full_reads < _FLOODING_READS else _FLOODER_READ_BYTES
+        if self._splitter.missing >= size:
+            size = min(self._splitter.missing + 1, _LARGEST_READ)
         try:
-            data = os.read(
-                self._descriptor,
-                _READ_BYTES if missing <= _READ_BYTES else min(missing, _LARGEST_READ),
-            )
+            data = os.read(self._descriptor, size)
         except BlockingIOError:
+            self._full_reads = 0
             return
         except OSError:
             self._fail(reasons.TRANSPORT_ERROR)
@@ -130,6 +137,16 @@ class WebSocket:
             self._dispatch(iter(self._splitter.feed(data)))
         except Exception:
             self._on_error()
+        self._full_reads = self._full_reads + 1 if len(data) == size else 0
+        if self._full_reads >= _FLOODING_READS:
+            self._deferred = True
+            self._poller.defer(self._read_deferred)
+            self._watch()
+
+    def _read_deferred(self) -> None:
+        self._deferred = False
+        self._on_ready(EVENT_READ)
+        self._watch()
 
     def _dispatch(self, pieces: Iterator[tuple[int, bytes]]) -> None:
         for kind, data in pieces:
@@ -190,7 +207,7 @@ class WebSocket:
     def _watch(self) -> None:
         events = 0
         if not self._closed:
-            if not self._for_library and not self._reader.paused:
+            if not (self._for_library or self._reader.paused or self._deferred):
                 events |= EVENT_READ
             if self._write_blocked:
                 events |= EVENT_WRITE

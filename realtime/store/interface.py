@@ -39,7 +39,7 @@ class Snapshot:
 
 @define
 class Batch:
-    """What one commit writes, all or nothing. In `mail` and `receipts`, None deletes."""
+    """What one commit writes, all or nothing. A value of None in a dict deletes."""
 
     #: Address, sequence and text of each journal entry, in order. Sequences count from 1.
     entries: list[tuple[str, int, bytes]] = Factory(list)
@@ -49,6 +49,8 @@ class Batch:
     mail: dict[int, bytes | None] = Factory(dict)
     #: Answers to requests that carried a retry id.
     receipts: dict[str, bytes | None] = Factory(dict)
+    #: The bots that sit in live games.
+    bots: dict[str, bytes | None] = Factory(dict)
     #: Settings that games refer to, by their digest.
     settings: dict[str, bytes] = Factory(dict)
     #: The reason for each game that is set aside. All its data stays.
@@ -107,6 +109,7 @@ class Contents:
     #: 0 and None in a new store.
     alive_ms: int
     outages: bytes | None
+    bots: dict[str, bytes] = Factory(dict)
 
 
 @frozen

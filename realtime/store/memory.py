@@ -40,6 +40,7 @@ class MemoryStore:
         self._games: dict[str, _Kept] = {}
         self._mail: dict[int, bytes] = {}
         self._receipts: dict[str, bytes] = {}
+        self._bots: dict[str, bytes] = {}
         self._settings: dict[str, bytes] = {}
         self._alive_ms = 0
         self._outages: bytes | None = None
@@ -53,6 +54,7 @@ class MemoryStore:
             dict(self._settings),
             self._alive_ms,
             self._outages,
+            dict(self._bots),
         )
 
     async def commit(self, batch: Batch) -> None:
@@ -69,6 +71,7 @@ class MemoryStore:
                 self._games[address].reason = reason
         _update(self._mail, batch.mail.items())
         _update(self._receipts, batch.receipts.items())
+        _update(self._bots, batch.bots.items())
         self._settings |= batch.settings
         self._alive_ms = batch.alive_ms
         self._outages = batch.outages or self._outages

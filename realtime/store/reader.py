@@ -89,6 +89,7 @@ class Reader:
             self.shelf("settings"),
             alive[0] if alive else 0,
             self.shelf("outages").get(""),
+            self.shelf("bots"),
         )
 
     def load(self, addresses: Sequence[str]) -> dict[str, StoredGame]:
@@ -114,6 +115,14 @@ class Reader:
             if tail := self.tails.get(address):
                 game.entries.extend(tail.entries)
         return games
+
+    def heads(self, address: str) -> Iterator[tuple[int, bytes]]:
+        """The sequence and head of each snapshot that is kept of a game, the latest first."""
+        return self.db.execute(
+            """SELECT sequence, head FROM games JOIN chapters ON game = id
+            WHERE address = ? AND head IS NOT NULL ORDER BY sequence DESC""",
+            [address],
+        )
 
     def history(self, address: str, start: int = 0) -> StoredGame:
         """A known game from its last snapshot up to sequence `start`, or else its oldest one."""

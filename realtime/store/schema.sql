@@ -60,7 +60,7 @@ CREATE TRIGGER discard AFTER DELETE ON games BEGIN
     INSERT INTO discarded VALUES (old.id);
 END;
 
--- On the shelves `mail`, `receipts`, `settings` and `outages`.
+-- On the shelves `mail`, `receipts`, `bots`, `settings` and `outages`.
 CREATE TABLE notes (
     shelf TEXT NOT NULL,
     key NOT NULL,

@@ -165,6 +165,7 @@ def _changed_rows(snapshots: list[Snapshot]) -> list[tuple[Any, ...]]:
 def _notes(batch: Batch) -> list[tuple[Any, ...]]:
     notes: list[tuple[Any, ...]] = [("mail", *item) for item in batch.mail.items()]
     notes += [("receipts", *item) for item in batch.receipts.items()]
+    notes += [("bots", *item) for item in batch.bots.items()]
     notes += [("settings", *item) for item in batch.settings.items()]
     if batch.outages is not None:
         notes.append(("outages", "", batch.outages))
