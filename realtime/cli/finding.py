@@ -1,13 +1,13 @@
 """From the id that an operator typed to a stored game, and to the code that can read it."""
 
 import secrets
-import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from realtime.cli.config import read_config
 from realtime.cli.failures import Failure
 from realtime.cli.loading import installed_games, load_games
+from realtime.cli.printing import warn
 from realtime.engine.keys import Keys
 from realtime.engine.service import Service
 from realtime.store.folder import KEY_FILE, KEY_VARIABLE, existing_key
@@ -48,7 +48,7 @@ def service_for(
     key = existing_key(data)
     if key is None:
         missing = f"neither {data / KEY_FILE} nor {KEY_VARIABLE}"
-        print(f"rumpus: there is {missing}, so derived secrets will differ", file=sys.stderr)
+        warn(f"there is {missing}, so derived secrets will differ")
     service = Service(game.lobby, game.settings, Keys(key or secrets.token_bytes()))
     service.recorded_settings = recorded_settings
     return service

@@ -1,6 +1,7 @@
 """A game's journal, applied again and described step by step as JSON data."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING, Any, cast
 
 import orjson
@@ -10,7 +11,7 @@ from protocol import jsontext
 from realtime.actors.audiences import Audiences
 from realtime.api.clients import PLAYER_PREFIX, Client
 from realtime.cli.failures import Failure
-from realtime.cli.printing import Step, cause_of
+from realtime.cli.printing import Step, cause_of, warn
 from realtime.engine.context import GRACE
 from realtime.engine.effects import Attach, Create, Detach, Effect, Listen, Post, Reply, Send
 from realtime.engine.effects import digest as digest_of
@@ -26,6 +27,12 @@ if TYPE_CHECKING:
     from realtime.actors.session import Session
 
 
+def first_of_last_version(heads: Iterable[tuple[int, bytes]]) -> int:
+    """The first entry since the last migration. Earlier ones were made for another state."""
+    _, latest = next(groupby(heads, lambda head: orjson.loads(head[1])["version"]))
+    return min(sequence for sequence, _ in latest) + 1
+
+
 def retrace(
     service: Service, address: str, stored: StoredGame, start: int, player: str | None
 ) -> Iterator[Step]:
@@ -37,6 +44,8 @@ def retrace(
             f"today's code cannot load this snapshot of {address} ({cause_of(error)}). "
             "--from starts at a later one"
         ) from None
+    if instance.migrated and stored.entries:
+        warn("these entries are of an earlier version, so the state may not be as it was then")
     view = None if player is None else _View(instance, _find_player(instance, stored, player))
     skipped = max(0, start - 1 - instance.sequence)
     for text in stored.entries[:skipped]:

@@ -1,6 +1,7 @@
 """Stored games on a terminal, or as JSON."""
 
 import json
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any
@@ -19,6 +20,10 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
+
+
+def warn(text: str) -> None:
+    print(f"rumpus: {text}", file=sys.stderr)
 
 
 def cause_of(error: Exception) -> str:

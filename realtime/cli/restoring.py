@@ -7,11 +7,13 @@ from pathlib import Path
 
 import orjson
 
+from realtime.actors.mail import encode_mail
 from realtime.actors.outages import account_for_outage
 from realtime.api.clients import LOBBY
 from realtime.cli.failures import Failure
 from realtime.cli.finding import RETIRED, find_game, service_for
 from realtime.cli.printing import cause_of
+from realtime.engine.effects import Post
 from realtime.engine.instance import Instance
 from realtime.engine.rule import SYSTEM
 from realtime.engine.service import Service
@@ -90,9 +92,8 @@ def _batch(contents: Contents, address: str, *, ended: bool) -> Batch:
     batch = Batch(alive_ms=contents.alive_ms)
     if ended:
         name, _, game_id = address.partition("/")
-        post = LOBBY, SYSTEM, "$ended", orjson.dumps([game_id]).decode()
-        letter = orjson.dumps(((name, game_id, None), post, None))
-        batch.mail[max(contents.mail, default=0) + 1] = letter
+        post = Post(LOBBY, SYSTEM, "$ended", orjson.dumps([game_id]))
+        batch.mail[max(contents.mail, default=0) + 1] = encode_mail(name, game_id, post)
     return batch
 
 

@@ -40,17 +40,19 @@ def replay(
         str | None, typer.Option(help="Only what this player was sent: the start of its id.")
     ] = None,
     start: Annotated[
-        int, typer.Option("--from", min=0, max=2**53, help="The first entry to show.")
-    ] = 0,
+        int | None, typer.Option("--from", min=0, max=2**53, help="The first entry to show.")
+    ] = None,
 ) -> None:
     """Step through a game: its inputs, outputs and state."""
     from realtime.cli.finding import find_game, service_for
-    from realtime.cli.history import retrace
+    from realtime.cli.history import first_of_last_version, retrace
     from realtime.cli.printing import print_steps
     from realtime.store.reader import open_reader
 
     with open_reader(data) as reader:
         address = find_game(reader, game_id).address
+        if start is None:
+            start = first_of_last_version(reader.heads(address))
         stored, settings = reader.history(address, max(start - 1, 0)), reader.shelf("settings")
     service = service_for(address, game or (), config, data, settings)
     print_steps(retrace(service, address, stored, start, player), as_json=as_json)

@@ -15,6 +15,9 @@ _APPLICATION_ID = int.from_bytes(b"Rump")
 #: Joins JSON texts, in which this byte cannot occur.
 SEPARATOR = b"\x1e"
 _MOST_ROWS_AT_ONCE = 2048
+#: Reading through a long history would hold up every start. Damage there shows when it is read.
+WHOLE_CHECK_BYTES = 256 * 2**20
+_CHECKED_ALWAYS = ("log", "games", "table_rows", "notes")
 
 
 def split(joined: bytes) -> list[bytes]:
@@ -63,10 +66,12 @@ def _check_format(db: sqlite3.Connection, path: Path) -> None:
         )
 
 
-def check_pages(db: sqlite3.Connection, path: Path) -> None:
-    (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
-    if verdict != "ok":
-        raise damaged(path, verdict.splitlines()[-1])
+def _check_pages(db: sqlite3.Connection, path: Path, tables: Sequence[str] = ()) -> None:
+    """Of these tables, or else of the whole file."""
+    for scope in tables or ["1"]:
+        (verdict,) = db.execute(f"PRAGMA quick_check({scope})").fetchone()
+        if verdict != "ok":
+            raise damaged(path, verdict.splitlines()[-1])
 
 
 @contextmanager
@@ -74,7 +79,8 @@ def inspecting(path: Path) -> Iterator[sqlite3.Connection]:
     """Check a file under the folder's lock. Unlike a writer, this leaves it exactly as it is."""
     with closing(_connect(path, "mode=ro" if _has_wal(path) else "immutable=1")) as db:
         _check_format(db, path)
-        check_pages(db, path)
+        large = path.stat().st_size > WHOLE_CHECK_BYTES
+        _check_pages(db, path, _CHECKED_ALWAYS if large else ())
         yield db
 
 
@@ -106,7 +112,7 @@ def writing(path: Path) -> Iterator[sqlite3.Connection]:
 def back_up(folder: Path, target: Path, *, replace: bool) -> None:
     """Write one compact, checked file that can stand in for the database."""
     with reading(folder) as db:
-        check_pages(db, folder / DATABASE)
+        _check_pages(db, folder / DATABASE)
         db.execute("COMMIT")
         with explained("write", target), new_file(target, replace=replace) as draft:
             db.execute("VACUUM INTO ?", [str(draft.absolute())])

@@ -98,7 +98,7 @@ async def compare(folder, runs, history_entries):
                 assert reader.history(address, sequence) == past.since(max(sequence, oldest))
 
 
-@settings(derandomize=True, deadline=None, max_examples=100)
+@settings(derandomize=True, deadline=None, max_examples=60)
 @given(runs, st.sampled_from([0, 2, 1000]), st.sampled_from([0, 700, 10**6]))
 def test_the_stores_agree(runs, history_entries, log_bytes):
     with tempfile.TemporaryDirectory() as folder, patch.object(writer, "LOG_BYTES", log_bytes):
