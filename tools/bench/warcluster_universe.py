@@ -6,6 +6,7 @@ import random
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -59,9 +60,12 @@ def served_universe(players: int, *, fleet_speed: float) -> Iterator[tuple[Serve
     """`fleet_speed` is that of the fleets that are already in flight."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        # A collection would slow the building, and later count as the server's lateness.
+        # In a process of its own, so that the clients do not carry a universe around.
+        with ProcessPoolExecutor(1, initializer=gc.disable) as builder:
+            settings = Settings(speed=fleet_speed)
+            accounts = builder.submit(trio.run, _build, folder / "data", players, settings).result()
+        # A pause of the clients would count as the server's lateness.
         gc.disable()
-        accounts = trio.run(_build, folder / "data", players, Settings(speed=fleet_speed))
         with served("--game", "warcluster", folder=folder) as server:
             yield server, accounts
 

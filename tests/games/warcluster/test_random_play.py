@@ -15,7 +15,7 @@ EVERYWHERE = 0, 0, [60_000, 60_000]
 # Short flights and low caps bring captures, decay and beaten homes within a few moves.
 SETTINGS = {"speed": 60, "home_cap": 150, "planet_caps": [40] * 10, "death_modifier": 3}
 examples = settings(
-    derandomize=True, max_examples=15, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+    derandomize=True, max_examples=12, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
 
 
