@@ -1,5 +1,7 @@
 """The little that the lobby knows of each match, so that listing one need not wake it."""
 
+from sys import intern
+
 from attrs import Factory, define, field, frozen
 
 from games.fey.accounts import Accounts
@@ -15,6 +17,15 @@ class Listing:
     players: tuple[str, ...]
     #: None once the match is decided.
     waiting_for: str | None
+
+    def __attrs_post_init__(self) -> None:
+        # There is one of these for every stored match, and their texts repeat.
+        self.name = intern(self.name)
+        self.players = tuple(map(intern, self.players))
+        self.wait_for(self.waiting_for)
+
+    def wait_for(self, name: str | None) -> None:
+        self.waiting_for = name and intern(name)
 
 
 @frozen
@@ -56,7 +67,7 @@ class Listings(Accounts):
 
     @receive
     def note_progress(self, ctx: Ctx, progress: Progress) -> None:
-        self.matches[progress.game_id].waiting_for = progress.waiting_for
+        self.matches[progress.game_id].wait_for(progress.waiting_for)
 
     def on_game_end(self, ctx: Ctx, game_id: str) -> None:
         for name in self.matches.pop(game_id).players:

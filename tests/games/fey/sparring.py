@@ -136,4 +136,4 @@ if __name__ == "__main__":
         if len(game_map.starts) == 2:
             wins, rounds = score(name, int(sys.argv[1]))
             counts = f"elves {wins['elves']}, orcs {wins['orcs']}, undecided {wins[None]}"
-            print(f"{name}: {counts}; {rounds:.0f} rounds on average")
+            print(f"{name}: {counts}; {rounds:.0f} rounds on average", flush=True)
