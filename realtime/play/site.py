@@ -26,7 +26,7 @@ _POLICY = (
 
 
 class Play:
-    def __init__(self, lobbies: Sequence[type[Game]], add_bot: AddBot | None) -> None:
+    def __init__(self, lobbies: Sequence[type[Game]], add_bot: AddBot) -> None:
         self._pages = {lobby.name: _page_of(lobby) for lobby in lobbies}
         if self._pages.get(_SHARED.name):
             raise GameError(f"a game with a page cannot be called {_SHARED.name!r}")
@@ -60,8 +60,6 @@ class Play:
         if not request.trusted_origin:
             return wrong_origin()
         try:
-            if self._add_bot is None:
-                raise Refused("This game has no bot")
             self._add_bot(name, _invitation_in(request), request.limit_key)
         except Refused as refusal:
             return Response.json({"error": refusal.reason}, 400)

@@ -108,3 +108,21 @@ def test_a_move_made_while_the_server_is_down_counts_when_it_is_back(served, ope
     served.start()
     expect(button(o, "Cell 9: X")).to_be_visible()
     expect(x.locator(".toast")).to_have_count(0)
+
+
+def test_a_player_alone_is_offered_the_games_bot(served, open_tab):
+    page = start(served, open_tab, "Xena", "Play with a friend")
+    button(page, "Add a bot").click()
+    mark(page, 5)
+    expect(page.get_by_role("button", name=": O")).to_have_count(1)
+
+
+def test_a_duplicated_tab_takes_the_seat_and_the_first_can_take_it_back(served, open_tab, tabs):
+    first = start(served, open_tab, "Xena", "Play with a friend")
+    link = invitation_link(first)
+    with tabs.expect_page() as opened:
+        first.evaluate("void open(location.href)")
+    assert invitation_link(opened.value) == link
+    button(first, "Play here").click()
+    assert invitation_link(first) == link
+    expect(button(opened.value, "Play here")).to_be_visible()

@@ -12,7 +12,9 @@ const PATHS = Object.fromEntries(
 );
 
 export class Arena {
-  canvas = create(h("canvas.arena", { width: PIXELS, height: PIXELS, role: "img", "aria-label": "The arena" }));
+  canvas = create(
+    h("canvas.arena", { width: PIXELS, height: PIXELS, role: "img", "aria-label": "The arena" }),
+  );
   #pen = this.canvas.getContext("2d");
   #debris = [];
 

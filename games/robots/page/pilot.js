@@ -78,11 +78,12 @@ export class Pilot {
       this.#change({ ready: true });
       this.repeat("build");
     };
-    const how = design.length > BUDGET ? "Tap a part to take it off." : "Tap a + to add one.";
+    const left = BUDGET + 1 - design.length;
+    const how = left ? "Tap a + to add one." : "Tap a part to take it off.";
     return h(
       ".stack.builder",
       { style: { "--robot": colourOf(this.name) } },
-      h(".row.spread", h("h2", "Build your robot"), h("span.badge", `${BUDGET + 1 - design.length} parts left`)),
+      h(".row.spread", h("h2", "Build your robot"), h("span.badge", `Parts left: ${left}`)),
       h(".choices", Object.keys(TOOLS).map((type) => this.#toolButton(type))),
       h("p.muted.small.hint", `${TOOLS[this.#tool]} ${how}`),
       h(".workbench", CELLS.map(({ x, y }) => this.#cell(x, y))),
