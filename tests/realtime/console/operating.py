@@ -1,4 +1,4 @@
-"""The installed command with the tavern in it, its operator, and its guests."""
+"""An operator of the test kit's server, and of the installed command with the tavern in it."""
 
 import http.client
 import json
@@ -6,13 +6,38 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from urllib.parse import urlencode
 
+from prometheus_client.parser import text_string_to_metric_families
 from websockets.sync.client import connect
 
+from realtime.console import Console
+from realtime.net import Request
 from tests.serving import Served
 
 TOKEN = "the-operators-own-token"
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
 TAVERN = Path(__file__).with_name("tavern.py")
+
+
+class Operator:
+    def __init__(self, server):
+        self.server = server
+        self.console = Console(TOKEN, None, server.hub, server.gateway)
+
+    async def send(self, path, method="GET", headers=None, **query):
+        headers = {"authorization": f"Bearer {TOKEN}"} if headers is None else headers
+        response = await self.console(
+            Request(method=method, path=path, query=query, headers=headers)
+        )
+        await self.server.settle()
+        return response
+
+    async def ask(self, name, method="GET", **query):
+        return json.loads((await self.send(f"/console/api/{name}", method, **query)).body)
+
+    async def metrics(self):
+        families = text_string_to_metric_families((await self.send("/metrics")).body.decode())
+        samples = (sample for family in families for sample in family.samples)
+        return {" ".join([s.name, *s.labels.values()]): s.value for s in samples}
 
 
 class Guest:

@@ -2,12 +2,10 @@ import json
 
 import pytest
 import trio
-from prometheus_client.parser import text_string_to_metric_families
 
-from realtime.console import Console
 from realtime.net import Request
 from tests.realtime.actors.counting import ANN, Hall, player_in
-from tests.realtime.console.operating import TOKEN
+from tests.realtime.console.operating import TOKEN, Operator
 from tests.realtime.console.tavern import Tavern
 
 API = [
@@ -24,28 +22,6 @@ API = [
     "drop",
     "nothing",
 ]
-
-
-class Operator:
-    def __init__(self, server):
-        self.server = server
-        self.console = Console(TOKEN, None, server.hub, server.gateway)
-
-    async def send(self, path, method="GET", headers=None, **query):
-        headers = {"authorization": f"Bearer {TOKEN}"} if headers is None else headers
-        response = await self.console(
-            Request(method=method, path=path, query=query, headers=headers)
-        )
-        await self.server.settle()
-        return response
-
-    async def ask(self, name, method="GET", **query):
-        return json.loads((await self.send(f"/console/api/{name}", method, **query)).body)
-
-    async def metrics(self):
-        families = text_string_to_metric_families((await self.send("/metrics")).body.decode())
-        samples = (sample for family in families for sample in family.samples)
-        return {" ".join([s.name, *s.labels.values()]): s.value for s in samples}
 
 
 @pytest.mark.parametrize(
