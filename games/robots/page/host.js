@@ -9,7 +9,7 @@ import { Pilot } from "./pilot.js";
 import { hostName } from "./protocol.js";
 
 const FEWEST_ROBOTS = 4;
-const HOUSE_ROBOTS = ["Rusty", "Clank", "Sprocket", "Gasket"].map((name) => `${name} (CPU)`);
+const HOUSE_ROBOTS = ["Rusty", "Piston", "Dynamo", "Clank"].map((name) => `${name} (CPU)`);
 const FAST_FORWARD = 8;
 /** A tab in the background gets a timer about once a second. */
 const LONGEST_TICK_SECONDS = 1.5;
