@@ -36,6 +36,8 @@ class Bot:
     think_seconds: ClassVar[tuple[float, float]] = (0.5, 2.5)
     #: With nothing planned, and nothing sent or heard for this many seconds, it leaves.
     patience: ClassVar[float] = 300
+    #: In a live seat, it leaves when no person has been in its game for this many seconds.
+    lonely_seconds: ClassVar[float] = 60
     #: Whether it waits to connect until another bot of its party calls `invite`.
     needs_invitation: bool = False
 

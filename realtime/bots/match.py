@@ -15,7 +15,7 @@ class MatchSoak(Soak):
     def party(self, chance: Chance) -> Sequence[Bot]:
         """A bot for each seat. Most look for a public match, and some meet by a code."""
         seats = cast(type[BaseMatch], self.lobby.creates[0]).seats_for(self.game_settings)
-        bots = [self.lobby.bot() for _ in range(seats)]
+        bots = [cast(MatchBot, self.bot_class()) for _ in range(seats)]
         if chance.random() < _PRIVATE_SHARE:
             bots[0].hosts = True
             for guest in bots[1:]:

@@ -1,7 +1,9 @@
 """What a game declares about its soak: who plays, and what must hold."""
 
+import inspect
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from realtime.api.chance import Chance
@@ -37,6 +39,7 @@ class Soak:
 
     def __init__(self, lobby: type[Game], settings: Any) -> None:
         self.lobby = lobby
+        self.bot_class = bot_of(lobby)
         #: As the game's rules get them.
         self.game_settings = settings
         #: Whatever the checks count here is shown in the summary.
@@ -44,7 +47,7 @@ class Soak:
 
     def party(self, chance: Chance) -> Sequence["Bot"]:
         """The bots of one game. In a world that never ends, one player's."""
-        return [self.lobby.bot() for _ in range(2 if self.days is None else 1)]
+        return [self.bot_class() for _ in range(2 if self.days is None else 1)]
 
     # --- Progress ---
 
@@ -79,7 +82,15 @@ class Soak:
 
 
 def bot_of(lobby: type[Game]) -> "type[Bot]":
+    """`Game.bot` is a class, or `file.py:Class` from the folder of the game's own file."""
+    # Imported here, since a game that is merely loaded has no need of the command line.
+    from realtime.cli.loading import load_object
+
     if lobby.bot is None:
         raise GameError(f"{lobby.name} has no bot: set `bot` on its class to a subclass of Bot")
     bot: type[Bot] = lobby.bot
+    if isinstance(lobby.bot, str):
+        bot = load_object(lobby.bot, Path(inspect.getfile(lobby)).parent)
+    if not (isinstance(bot, type) and hasattr(bot, "soak")):
+        raise GameError(f"the bot of {lobby.name} is not a subclass of realtime.Bot")
     return bot

@@ -11,7 +11,7 @@ import typer
 from realtime.cli.failures import Failure
 
 _PAGE = ("page/index.html", "page/main.js", "page/style.css", "page/icon.svg")
-_TEMPLATES = ("game.py", "test_game.py.in", "pytest.ini.in", *_PAGE)
+_TEMPLATES = ("game.py", "bot.py", "test_game.py.in", "pytest.ini.in", *_PAGE)
 _NAME = re.compile(r"[A-Za-z][\w-]{0,63}", re.ASCII)
 
 
@@ -24,7 +24,7 @@ def new(
         Path, typer.Argument(metavar="NAME", help="The new folder, and the game's name.")
     ],
 ) -> None:
-    """Write tic-tac-toe, its page and its tests into a new folder."""
+    """Write tic-tac-toe, its bot, page and tests into a new folder."""
     if not _NAME.fullmatch(folder.name):
         raise Failure(
             f"{folder.name!r} cannot name a game: start with a letter, "
@@ -35,7 +35,7 @@ def new(
     except OSError as error:
         raise Failure(f"cannot write {error.filename or folder}: {error.strerror}") from None
     typer.echo(
-        f"Wrote {folder / 'game.py'}, its page and its tests. Next:\n"
+        f"Wrote {folder / 'game.py'}, its bot, page and tests. Next:\n"
         f"  pytest {shlex.quote(str(folder))}\n"
         f"  rumpus serve --game {shlex.quote(str(folder / 'game.py'))} --reload"
     )

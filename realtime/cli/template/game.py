@@ -15,6 +15,7 @@ LINES = [*ROWS, *COLUMNS, (0, 4, 8), (2, 4, 6)]
 class TicTacToe(Match):
     name = "tictactoe"
     turn_seconds = 30
+    bot = "bot.py:Player"
 
     board: list[str] = Factory(lambda: [""] * 9)
 
