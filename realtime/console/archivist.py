@@ -13,13 +13,14 @@ import trio
 from realtime.api.errors import GameError, Refused
 from realtime.cli.failures import Failure
 from realtime.cli.finding import find_game, service_for
+from realtime.cli.history import first_of_last_version
 from realtime.console.archive import REFUSED
 from realtime.console.excerpts import excerpt, players_of
 from realtime.console.paging import page_of
 from realtime.store.interface import StoreError
 from realtime.store.reader import open_reader
 
-_NICENESS = 10
+_NICENESS = 5
 
 
 def stored_games(data: Path, query: Mapping[str, str]) -> dict[str, Any]:
@@ -45,7 +46,7 @@ def history(
     data: Path, specs: list[str], config: Path | None, query: Mapping[str, str]
 ) -> dict[str, Any]:
     """The entries from `from` on, or else the latest ones."""
-    start = query.get("from", "")
+    start, player = query.get("from", ""), query.get("player") or None
     if start and not (start.isascii() and start.isdigit() and len(start) < 16):
         raise Refused("`from` must be an entry's number")
     with open_reader(data) as reader:
@@ -55,13 +56,15 @@ def history(
         after = int(start) - 1 if start else game.sequence - 100
         after = min(max(after, oldest), game.sequence)
         nearest = reader.history(game.address, after) if after > oldest else whole
+        # What a player has on screen, and the groups that it is in, may date from long before.
+        early = nearest
+        if player and (migrated := first_of_last_version(reader.heads(game.address)) - 1) <= after:
+            early = reader.history(game.address, migrated) if migrated > oldest else whole
     service = service_for(game.address, specs, config, data, settings)
-    player = query.get("player") or None
-    # What a player has on screen, and the groups that it is in, may date from long before.
-    window = excerpt(service, game.address, whole if player else nearest, after, player)
-    if player and window["end"] <= after < game.sequence and nearest is not whole:
-        window = excerpt(service, game.address, nearest, after, player)
-    return window | {"oldest": oldest, "latest": game.sequence, "players": players_of(whole)}
+    stretch = excerpt(service, game.address, early, after, player)
+    if stretch["error"] and not stretch["steps"] and early is not nearest:
+        stretch = excerpt(service, game.address, nearest, after, player)
+    return stretch | {"oldest": oldest, "latest": game.sequence, "players": players_of(whole)}
 
 
 def main() -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import orjson
 
+from realtime.api.clients import Client
 from realtime.cli.failures import Failure
 from realtime.cli.history import retrace
 from realtime.cli.printing import Step
@@ -84,7 +85,8 @@ def _thin_out(rows: dict[str, Any], table: str, steps: list[Step]) -> int:
 
 def players_of(stored: StoredGame) -> list[dict[str, str]]:
     """The latest players, each with its first request, which often tells its name."""
-    hints = {member[1]: "" for member in orjson.loads(stored.head)["members"]}
+    rows = map(orjson.loads, stored.rows.get("$members", {}).values())
+    hints = {Client(*data).player: "" for data in (*orjson.loads(stored.head)["members"], *rows)}
     for entry in map(Entry.read, stored.entries):
         if entry.client is not None:
             request = f"{entry.name} {orjson.dumps(entry.values).decode()[1:-1]}"

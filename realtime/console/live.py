@@ -131,7 +131,7 @@ async def list_players(hub: Hub, query: Query) -> Data:
 
     def describe(client_id: str) -> Data | None:
         session = hub.sessions.get(client_id)
-        member = instance.members.get(client_id) if instance else None
+        member = instance.members.read.get(client_id) if instance else None
         if (client := session.client if session else member) is None:
             return None
         awaited = session is not None and session.backlog is not None and session.backlog.waiting
@@ -154,7 +154,7 @@ async def list_players(hub: Hub, query: Query) -> Data:
     clients: Mapping[str, object] = hub.sessions
     if instance is not None:
         listeners = hub.actors[instance.address].output.audiences.sessions
-        clients = instance.members if instance.rulebook.tracks_members else listeners
+        clients = instance.members.read if instance.rulebook.tracks_members else listeners
     return await page_of(clients, query, describe, text=text)
 
 

@@ -47,11 +47,12 @@ def test_a_game_is_watched_replayed_and_closed_and_markup_stays_text(tavern, con
     eve = tavern.seat("corner", MARKUP)
     tavern.seat("corner", "__proto__")
     eve.call("stock", 120)
-    eve.call("round")
+    for _ in range(110):  # more than the first stretch of history holds
+        eve.call("round")
     follow(console, "Games", "tavern/corner")
     assert TOKEN not in console.url
     state = region(console, "State")
-    expect(state).to_contain_text("rounds 1")
+    expect(state).to_contain_text("rounds 110")
     expect(state).to_contain_text(MARKUP)
     expect(region(console, "Pending timers")).to_contain_text(MARKUP)
     expect(region(console, "Players")).to_contain_text("2 in all")
@@ -64,10 +65,10 @@ def test_a_game_is_watched_replayed_and_closed_and_markup_stays_text(tavern, con
 
     follow(console, "History")
     past = region(console, "State afterwards")
-    expect(past).to_contain_text("rounds changed 1")
+    expect(past).to_contain_text("rounds changed 110")
     slider = console.get_by_role("slider")
     slider.press("ArrowLeft")
-    expect(past).to_contain_text("rounds 0")
+    expect(past).to_contain_text("rounds changed 109")
     expect(past).to_contain_text("__proto__: 101")
     slider.press("Home")
     expect(past).to_contain_text("cards {}")

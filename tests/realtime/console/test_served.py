@@ -85,3 +85,15 @@ def test_a_game_that_is_set_aside_is_listed_with_its_reason(tmp_path):
         assert 'rumpus_games_set_aside{game="tavern"} 1.0' in served.request("/metrics")[1]
         steps = served.ask("history", id="tavern/a")["steps"]
         assert [step["differs"] for step in steps] == [False, False, True]
+
+
+def test_a_player_who_sat_down_before_the_oldest_kept_entry_can_be_chosen(tmp_path):
+    with open_tavern(tmp_path, config="[limits]\nhistory_entries = 30") as served:
+        served.seat("a", "Ann")
+        bob = served.seat("a", "Bob")
+        for _ in range(120):
+            bob.call("round")
+        stretch = served.ask("history", id="tavern/a", **{"from": 1})
+        assert stretch["after"] == stretch["oldest"] > 3
+        seated = served.ask("players", id="tavern/a")["rows"]
+        assert {p["player"] for p in stretch["players"]} == {row["player"] for row in seated}
