@@ -7,7 +7,16 @@ from realtime.api.context import Context
 from realtime.api.errors import GameError, Refused
 from realtime.api.files import read_json, read_text
 from realtime.api.game import Game
-from realtime.api.messages import Length, Named, Pattern, Range, Secret, camel_case, keys_by
+from realtime.api.messages import (
+    CheckedAs,
+    Length,
+    Named,
+    Pattern,
+    Range,
+    Secret,
+    camel_case,
+    keys_by,
+)
 from realtime.api.rules import on, receive, timer
 from realtime.api.table import Table
 from realtime.api.web import Site, route
@@ -28,6 +37,7 @@ __all__ = [
     "BaseMatchmaker",
     "Bot",
     "Chance",
+    "CheckedAs",
     "Client",
     "Context",
     "Game",

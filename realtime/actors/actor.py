@@ -119,7 +119,8 @@ class Actor:
 
     # --- The task ---
 
-    async def run(self, on_ready: Callable[[], object] | None = None) -> None:
+    async def run(self, on_step: Callable[[], object] = lambda: None) -> None:
+        """A game from the store calls `on_step` when it has loaded, and when it has caught up."""
         async with trio.open_nursery() as nursery:
             self._scope = nursery.cancel_scope
             self._alarm = Alarm(self.hub.clock, nursery, self.wake)
@@ -128,9 +129,10 @@ class Actor:
             self._mailbox.size += 1
             if self.instance is None:
                 await self._load()
+                on_step()
+                await self.hub.loaded.wait()
                 await self._catch_up()
-            if on_ready is not None:
-                on_ready()
+                on_step()
             self._mailbox.size -= 1
             while not self.gone or self._mailbox.size:
                 if not self._mailbox.size:

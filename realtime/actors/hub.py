@@ -86,6 +86,8 @@ class Hub:
         self.sessions: dict[str, Session] = {}
         self.set_aside: set[str] = set()
         self.downtime: dict[str, int] = {}
+        #: No game takes an input before all are loaded, and the downtime is known.
+        self.loaded = trio.Event()
         self.frozen = False
         self._asleep: dict[str, Rulebook] = {}
         self._wake_ups = Timers()
@@ -99,27 +101,35 @@ class Hub:
         """Returns once every game that cannot stay asleep is loaded and has caught up."""
         self.nursery.start_soon(self.journal.run)
         batch = self.journal.batch()
-        self.downtime, batch.outages = account_for_outage(
-            contents, self.services, self.clock.now_ms(), int(self.limits.reconnect_seconds * 1000)
-        )
+        # Any commit says that the server is alive, so the outage's beginning is noted first.
+        _, batch.outages = account_for_outage(contents, (), self.started_ms, 0)
         for service in self.services.values():
             service.recorded_settings = contents.settings
             if service.settings_digest not in contents.settings:
                 batch.settings[service.settings_digest] = service.settings_json
-        loading = [actor for summary in contents.games if (actor := self._take_in(summary))]
+        actors = [actor for summary in contents.games if (actor := self._take_in(summary))]
+        sender, steps = trio.open_memory_channel[None](len(actors))
+        for actor in actors:
+            self.nursery.start_soon(actor.run, partial(sender.send_nowait, None))
+        await _count(steps, len(actors))
+
+        self._end_outage(contents)
         for service in self.services.values():
             if not self._exists(service.address(LOBBY)):
                 self._open_lobby(service, seed())
         self.post_office.redeliver(contents.mail)
-        sender, receiver = trio.open_memory_channel[None](len(loading))
-        for actor in loading:
-            self.nursery.start_soon(actor.run, partial(sender.send_nowait, None))
-        for _ in loading:
-            try:
-                receiver.receive_nowait()
-            except trio.WouldBlock:
-                await receiver.receive()
+        await _count(steps, len(actors))
         await self.journal.flush()
+
+    def _end_outage(self, contents: Contents) -> None:
+        """It lasts until players can connect, and catching up takes no longer than loading did."""
+        now = self.clock.now_ms()
+        allowance = int(self.limits.reconnect_seconds * 1000) + now - self.started_ms
+        self.downtime, self.journal.batch().outages = account_for_outage(
+            contents, self.services, now, allowance
+        )
+        self.started_ms = now
+        self.loaded.set()
 
     def _take_in(self, summary: Summary) -> Actor | None:
         address = summary.address
@@ -260,6 +270,14 @@ class Hub:
 
         call.hold()
         self.nursery.start_soon(release_later)
+
+
+async def _count(steps: trio.MemoryReceiveChannel[None], count: int) -> None:
+    for _ in range(count):
+        try:
+            steps.receive_nowait()
+        except trio.WouldBlock:
+            await steps.receive()
 
 
 def _nothing() -> None:

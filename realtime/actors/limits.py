@@ -18,7 +18,7 @@ class Limits(NetworkLimits):
     #: Live games of one service, in memory or not.
     games_per_service: int = 1_000_000
     #: Journal entries between a game's snapshots.
-    snapshot_every: int = 24
+    snapshot_every: int = 12
     #: Journal entries of each game that are kept for `rumpus replay`.
     history_entries: int = 10_000
     #: A game leaves memory when nobody is connected to it and no timer is due for this long.

@@ -51,6 +51,13 @@ class Named:
     key: str
 
 
+@attrs.frozen
+class CheckedAs:
+    """`Annotated[Any, CheckedAs(Type)]`: for the schema, when the rule calls `check` itself."""
+
+    hint: Any
+
+
 def _outside(value: float, low: float | None, high: float | None, verb: str) -> str | None:
     if low is not None and not value >= low:
         return f"{verb} at least {low}"

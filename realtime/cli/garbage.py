@@ -9,20 +9,31 @@ import sys
 
 import trio
 
+from realtime.actors.hub import Hub
+
 _YOUNG_SECONDS = 0.05
 _YOUNG_PASSES_PER_LOOK = 100
 _GROWTH_BEFORE_FULL_PASS = 2
+#: The program itself takes about as much memory as this many connections.
+_EMPTY_SERVER = 1500
 
 
-async def collect_garbage() -> None:
-    """Closed connections and ended games free themselves, so a full pass is only a safety net."""
+def _blocks_for_each(hub: Hub) -> float:
+    return sys.getallocatedblocks() / (_EMPTY_SERVER + len(hub.sessions) + len(hub.actors))
+
+
+async def collect_garbage(hub: Hub) -> None:
+    """Closed connections and ended games free themselves, so a full pass is only a safety net.
+
+    It can take seconds, and is made when memory has grown far more than the crowd has.
+    """
     gc.disable()
     gc.freeze()
-    blocks = sys.getallocatedblocks()
+    blocks = _blocks_for_each(hub)
     while True:
         for _ in range(_YOUNG_PASSES_PER_LOOK):
             await trio.sleep(_YOUNG_SECONDS)
             gc.collect(1)
-        if sys.getallocatedblocks() > blocks * _GROWTH_BEFORE_FULL_PASS:
+        if _blocks_for_each(hub) > blocks * _GROWTH_BEFORE_FULL_PASS:
             gc.collect()
-            blocks = sys.getallocatedblocks()
+            blocks = _blocks_for_each(hub)

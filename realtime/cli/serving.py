@@ -59,7 +59,7 @@ async def serve(
         ]
         gc.disable()
         server = await stack.enter_async_context(open_server(services, store, options, listeners))
-        server.hub.nursery.start_soon(collect_garbage)
+        server.hub.nursery.start_soon(collect_garbage, server.hub)
         server.hub.nursery.start_soon(server.hub.keep_house)
         names = ", ".join(server.hub.services)
         address = _address(host, listeners)

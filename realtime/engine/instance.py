@@ -130,13 +130,14 @@ class Instance:
         now_ms: int,
         arguments: Sequence[Any] = (),
         event: str = "",
+        replaying: bool = False,
     ) -> RuleContext:
         """Run a rule. If this raises, the state is not to be trusted any more.
 
         `event` and `arguments` are the client's request, in case it is refused.
         """
         # Encoded first, because the rule may keep the values and alter them.
-        payload = rule.encode(values)
+        payload = b"" if replaying else rule.encode(values)
         if now_ms < self.time_ms:
             now_ms = self.time_ms
         ctx = RuleContext(self, rule.name, client, now_ms)
@@ -155,7 +156,7 @@ class Instance:
             ctx.reply(answer)
         elif not ctx.answered:
             ctx.effects.append(OK)
-        if ctx.changed or ctx.touched or ctx.drew_chance:
+        if (ctx.changed or ctx.touched or ctx.drew_chance) and not replaying:
             self._record(rule, client, payload, ctx)
         return ctx
 

@@ -224,7 +224,8 @@ def replay(instance: Instance, text: bytes, *, strict: bool = True) -> RuleConte
     rule = instance.rulebook.rules.get((entry.kind, entry.name))
     ctx = None
     if rule is not None:
-        ctx = instance.apply(rule, entry.client, rule.decode(entry.values), entry.time_ms)
+        values = rule.decode(entry.values)
+        ctx = instance.apply(rule, entry.client, values, entry.time_ms, replaying=True)
     if strict:
         if ctx is None:
             raise Diverged(f"{place} has no rule any more")

@@ -10,7 +10,7 @@ import attrs
 from typing_extensions import is_typeddict
 
 from realtime.api.game import Game
-from realtime.api.messages import Length, Pattern, Range, wire_fields
+from realtime.api.messages import CheckedAs, Length, Pattern, Range, wire_fields
 from realtime.engine.rule import REQUIRED, Rule
 from realtime.engine.rulebook import Rulebook
 
@@ -66,7 +66,8 @@ class _Types:
     def of(self, hint: Any) -> Schema:
         origin, members = get_origin(hint) or hint, get_args(hint)
         if origin is Annotated:
-            return _limited(self.of(members[0]), members[1:])
+            inner = next((note.hint for note in members if isinstance(note, CheckedAs)), members[0])
+            return _limited(self.of(inner), members[1:])
         if getattr(origin, "_name", None) in _QUALIFIERS:
             return self.of(members[0])
         if hasattr(hint, "__supertype__"):

@@ -77,6 +77,19 @@ async def test_player_clocks_stand_still_and_world_timers_do_not(rumpus, crash):
     assert server.game("a").story == [*story, f"clock@{began + 1_040_000}", "leave"]
 
 
+async def test_no_clock_runs_while_games_are_loading(rumpus):
+    class SlowToLoad(MemoryStore):
+        async def load(self, addresses):
+            await trio.sleep(100)
+            return await super().load(addresses)
+
+    server = await rumpus(Hall, store=SlowToLoad())
+    await (await player_in(server, token=ANN)).call("start", "clock", 30)
+    await server.restart()
+    await server.advance(40)
+    assert server.game("a").story == ["join", "drop"]
+
+
 @either_stop
 async def test_a_held_seat_gets_a_fresh_grace_and_a_guest_is_gone(rumpus, crash):
     server = await rumpus(Hall)
