@@ -116,7 +116,7 @@ def _encode(instance: Instance, status: Status, whole: bool) -> Snapshot:
     rows = [
         (name, key, jsontext.dumps(store(table.read[key])) if key in table else None)
         for name, table, store in tables
-        for key in (table.read if whole else table.changed)
+        for key in (table.read if whole else sorted(table.changed))
     ]
     return Snapshot(
         instance.address,
