@@ -72,7 +72,9 @@ def serve(
         trusted_proxies=settings.server.trusted_proxies,
         static=static,
     )
-    trio.run(serving.serve, settings, options, host, port, None if store else data, game or (), config)
+    trio.run(
+        serving.serve, settings, options, host, port, None if store else data, game or (), config
+    )
 
 
 @app.command()
