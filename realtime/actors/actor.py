@@ -131,6 +131,7 @@ class Actor:
                 await self._load()
                 on_step()
                 await self.hub.loaded.wait()
+                await self._take_turn()
                 await self._catch_up()
                 on_step()
             self._mailbox.size -= 1
