@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import TYPE_CHECKING
 
 from attrs import define, frozen
@@ -73,6 +73,8 @@ class Auditor:
         #: The sequence at which each live game was first seen to be finished, or to have ended.
         self._finished_at: dict[str, int] = {}
         self._ended: dict[str, None] = {}
+        #: For each game with inputs that may not be on disk yet, the sequence before them.
+        self._uncommitted: dict[str, int] = {}
         self._at_stop: dict[str, tuple[int, StoredGame]] = {}
 
     def fail(self, text: str, address: str | None = None, error: Exception | None = None) -> None:
@@ -97,6 +99,11 @@ class Auditor:
         except Exception as error:
             self.on_fault(f"{address} failed when it was loaded", error)
             return
+        if (known := self._cases.get(address)) and not known.instance.ended:
+            seen = self._uncommitted.get(address, known.instance.sequence)
+            if instance.sequence < seen:
+                self.fail(f"{address} lost inputs whose output had been sent", address)
+        self._uncommitted[address] = instance.sequence
         self._cases[address] = _Case(instance, _size(stored), stored)
         self._ended.pop(address, None)
         self.evidence.on_load(instance, stored)
@@ -115,6 +122,7 @@ class Auditor:
         self.inputs += 1
         self._credit += _BYTES_PER_INPUT
         if ctx.entry is not None:
+            self._uncommitted.setdefault(instance.address, instance.sequence - 1)
             self.digest.update(ctx.entry)
             self.evidence.add(instance, ctx.entry)
             if _TOKEN in ctx.entry:
@@ -172,11 +180,28 @@ class Auditor:
     def all_committed(self) -> None:
         """Whatever has happened is now on disk, and has been sent."""
         self.leaks.all_arrived()
+        self._uncommitted.clear()
         while self._ended and not self.fault:
             address, _ = self._ended.popitem()
             self.abandoned += self._finished_at.pop(address, None) is None
-            self.evidence.forget(address)
-            del self._cases[address]
+            self._forget(address)
+
+    def _forget(self, address: str) -> None:
+        self.evidence.forget(address)
+        del self._cases[address]
+
+    def after_start(self, in_memory: Container[str]) -> None:
+        """A crash may have undone a game's creation, or its waking."""
+        for address in self._uncommitted:
+            if address not in in_memory and address not in self._ended:
+                self._forget(address)
+
+    def forget_sleepers(self, in_memory: Container[str]) -> None:
+        for address, case in list(self._cases.items()):
+            if not (address in in_memory or case.instance.timers.table or self.fault):
+                self._check_finally(address, case)
+                if not self.fault:
+                    self._forget(address)
 
     def before_stop(self, instances: Iterable[Instance]) -> None:
         self._at_stop = {game.address: (game.sequence, stored_form(game)) for game in instances}
@@ -192,11 +217,14 @@ class Auditor:
 
     def check_at_end(self) -> None:
         for address, case in self._cases.items():
-            try:
-                if case.last_input is not None:
-                    self._plan.check(case.instance.game, case.last_input)
-            except Exception as error:
-                self.on_fault(f"{address} failed in the last check", error)
+            self._check_finally(address, case)
+
+    def _check_finally(self, address: str, case: _Case) -> None:
+        try:
+            if case.last_input is not None:
+                self._plan.check(case.instance.game, case.last_input)
+        except Exception as error:
+            self.on_fault(f"{address} failed in the last check", error)
 
 
 def _size(game: StoredGame) -> int:

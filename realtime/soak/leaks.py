@@ -44,21 +44,21 @@ class Leaks:
         if not sent:
             return
         game, place = ctx.instance.game, (ctx.instance.address, rule_of(ctx))
-        everything = b"".join(effect.json for effect in sent)
-        secrets = [
-            (encoded, Restriction(f"the secret {text!r}", _ids(readers), *place))
-            for text, readers in self._plan.secrets(game, ctx)
-            if (encoded := orjson.dumps(text)[1:-1]) in everything
-        ]
+        secrets = [(orjson.dumps(s[0])[1:-1], *s) for s in self._plan.secrets(game, ctx)]
         for effect in sent:
-            restrictions = [rule for encoded, rule in secrets if encoded in effect.json]
+            json = effect.json
+            restrictions = [
+                Restriction(f"the secret {text!r}", _ids(readers), *place)
+                for encoded, text, readers in secrets
+                if encoded in json
+            ]
             if self._has_readers:
-                values = decode_arguments(effect.json, effect.attachments)
+                values = decode_arguments(json, effect.attachments)
                 event = values.pop(0) if type(effect) is Send else None
                 if (readers := self._plan.readers(game, event, as_data(values))) is not None:
                     what = "an answer" if event is None else f"the event {event!r}"
                     restrictions.append(Restriction(f"{what} for others", _ids(readers), *place))
-            self._on_the_way.setdefault(effect.json, []).append(restrictions)
+            self._on_the_way.setdefault(json, []).append(restrictions)
 
     def broken_by(self, message: str, plain: bool, ids: Sequence[str]) -> Restriction | None:
         """What forbids this message to the client that has these ids, if anything does."""

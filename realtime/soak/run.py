@@ -88,6 +88,7 @@ class Run:
                 sweep_at = auditor.inputs + _SWEEP_INPUTS
                 self.stage.hub.journal.sweep(self.agenda.now_ms)
                 await self.stage.settle()
+                auditor.forget_sleepers(self.stage.hub.actors)
         await self._wind_down(tasks)
 
     # --- Parties ---
@@ -261,6 +262,7 @@ class Run:
             delivery()
         await stage.stay_down(dice.choice((0, 1, 30, 120)))
         await stage.start()
+        self.auditor.after_start(stage.hub.actors)
         self.agenda.now_ms = stage.now_ms
         for driver in list(self._drivers):
             if driver.line is not None:

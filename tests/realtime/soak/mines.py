@@ -60,3 +60,9 @@ class Mines(Game):
 class LoudMines(Mines):
     def audience(self, name):
         return "*"
+
+
+@define
+class ExhaustedMines(Mines):
+    def audience(self, name):
+        return super().audience(name) if self.gold.read[name] < 600 else "*"
