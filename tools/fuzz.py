@@ -1,7 +1,7 @@
 """Coverage-guided fuzzing of the parsers: any bytes may give a value or a ProtocolError only.
 
-    pip install atheris
-    python -m tools.fuzz -max_total_time=60
+pip install atheris
+python -m tools.fuzz -max_total_time=60
 """
 
 import contextlib

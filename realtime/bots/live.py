@@ -125,7 +125,7 @@ class LiveBots:
 
     def _store(self, seat_id: str, booking: Booking | None) -> None:
         if not self._hub.frozen:
-            text = booking and orjson.dumps(attrs.astuple(booking, recurse=False))
+            text = orjson.dumps(attrs.astuple(booking, recurse=False)) if booking else None
             self._hub.journal.batch().bots[seat_id] = text
 
     def _make_round(self) -> None:

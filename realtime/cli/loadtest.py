@@ -95,7 +95,7 @@ def _lines(summary: dict[str, Any]) -> list[str]:
         f"at most {summary['peak_connections']:,} at once",
         f"{summary['requests']:,} requests ({summary['requests'] / seconds:,.0f} a second), "
         f"{summary['refusals']:,} of them refused",
-        f"{summary['messages']:,} messages received ({summary['messages'] / seconds:,.0f} a second)",
+        f"{summary['messages']:,} messages came ({summary['messages'] / seconds:,.0f} a second)",
         f"Latency in ms: {latency}",
         *(f"Error, {count:,} times: {error}" for error, count in summary["errors"].items()),
     ]
