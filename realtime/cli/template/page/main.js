@@ -24,4 +24,4 @@ function board({ view, turn, you }, request) {
   return h(".board", view.map(cell));
 }
 
-playMatch({ board, sign: (seat) => "XO"[seat], bots: true });
+playMatch({ board, sign: (seat) => "XO"[seat] });
