@@ -138,11 +138,14 @@ class BaseMatch(Game):
         if self.phase == "playing" and self.turn is None:
             self.next_turn(ctx)
 
-    def give_turn(self, ctx: Context[Any], seat: int) -> None:
+    def give_turn(self, ctx: Context[Any], seat: int, seconds: float | None = None) -> None:
+        """`seconds` replaces `turn_seconds` for this turn."""
         self.turn = seat
         self.turn_number += 1
-        if self.turn_seconds is not None:
-            ctx.start_timer(_TURN, self.turn_seconds)
+        if (seconds := self.turn_seconds if seconds is None else seconds) is None:
+            ctx.cancel_timer(_TURN)
+        else:
+            ctx.start_timer(_TURN, seconds)
 
     def next_turn(self, ctx: Context[Any]) -> None:
         """Give the turn to the next taken seat, going round by number."""
