@@ -6,6 +6,7 @@ from typing import Any
 from attrs import define
 
 from games.utl import chat, events
+from games.utl.bot import Player
 from games.utl.channel import Channel
 from games.utl.directory import WAITING, Directory, Listing, Place, User
 from games.utl.events import Dialect, PlayerCreated
@@ -16,13 +17,14 @@ from games.utl.requests import (
     CreateChannel,
     CreatePlayer,
     JoinChannel,
+    Options,
     WithOptions,
     is_name,
     name_key,
 )
 from games.utl.settings import Ctx, Settings, read_settings
-from games.utl.terms import settle_terms
-from realtime import Refused, group, on
+from games.utl.terms import INVALID_OPTIONS, settle_terms
+from realtime import Refused, check, group, on
 
 NO_PLAYER = "Create a player first"
 UNKNOWN_CHANNEL = "Unknown channel"
@@ -33,6 +35,7 @@ class Lobby(Directory):
     name = "utl"
     creates = (Channel,)
     settings_class = Settings
+    bot = Player
     socket_paths = ("/api/socket.io",)
     cookie = "utl_token"
     issues_tokens = True
@@ -114,23 +117,28 @@ class Lobby(Directory):
 
     # --- Channels ---
 
-    @on("createChannel")
+    def may_create(self, ctx: Ctx, request: Any) -> None:
+        """All that is checked before the options themselves."""
+        key = "opts" if ctx.event == "createChannel" else "channel"
+        check(dict[str, Any], check(dict[str, Any], request).get(key))
+        if self.asker(ctx).channel:
+            raise Refused("Already in a channel")
+        if len(self.channels) >= ctx.settings.max_channels:
+            raise Refused("Server is full")
+
+    @on("createChannel", guard=may_create, invalid=INVALID_OPTIONS)
     def create_channel(self, ctx: Ctx, request: WithOptions) -> None:
         """Open a channel, and take its first seat as the admin."""
         self.open_channel(ctx, request.opts)
 
-    @on("channel/create")
+    @on("channel/create", guard=may_create, invalid=INVALID_OPTIONS)
     def create_channel_wrapped(self, ctx: Ctx, request: CreateChannel) -> None:
         """The same as `createChannel`. `channel` is `{opts}` or the options themselves."""
-        self.open_channel(ctx, request.channel.get("opts", request.channel))
+        wishes = request.channel
+        self.open_channel(ctx, wishes.opts if isinstance(wishes, WithOptions) else wishes)
 
-    def open_channel(self, ctx: Ctx, options: object) -> None:
-        user = self.asker(ctx)
-        if user.channel:
-            raise Refused("Already in a channel")
-        if len(self.channels) >= ctx.settings.max_channels:
-            raise Refused("Server is full")
-        terms, guest = settle_terms(options), user.guest
+    def open_channel(self, ctx: Ctx, options: Options) -> None:
+        terms, guest = settle_terms(options), self.asker(ctx).guest
         # Its id is all that keeps a private channel private.
         channel = ctx.create(Channel(terms), str(ctx.chance.integer(10**14, 10**15 - 1)))
         self.channels[channel] = Listing(terms, seats=1)

@@ -5,19 +5,24 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from attrs import frozen
 
-from realtime import Length, camel_case
+from realtime import CheckedAs, Length, camel_case
 
 GameTypeName: TypeAlias = Literal["utlgame", "utlplus"]
 #: Invitation links deliver the number as a string.
 ChannelId: TypeAlias = int | str
 #: Places in the hand. That they are integers is checked last, after status and role.
-Selection: TypeAlias = list[Any]
+Selection: TypeAlias = Annotated[list[Any], CheckedAs(list[int])]
 ChatText: TypeAlias = Annotated[str, Length(1, 500)]
 
 
 def is_name(text: str, punctuation: str = "-_") -> bool:
     return 1 <= len(text) <= 40 and all(
-        letter.isalpha() or letter.isdecimal() or letter in punctuation for letter in text
+        sign.isalpha()
+        or sign.isdecimal()
+        or sign in punctuation
+        # Hindi and Thai write their vowels as marks on a letter, and some keyboards their accents.
+        or (place > 0 and unicodedata.category(sign) in ("Mn", "Mc"))
+        for place, sign in enumerate(text)
     )
 
 
@@ -49,13 +54,12 @@ class Options:
 
 @frozen
 class WithOptions:
-    opts: dict[str, Any]
+    opts: Options
 
 
 @frozen
 class CreateChannel:
-    #: `{opts}`, or the options themselves.
-    channel: dict[str, Any]
+    channel: WithOptions | Options
 
 
 @camel_case

@@ -12,10 +12,7 @@ from games.utl.settings import Ctx
 from games.utl.terms import Terms
 from realtime import LOBBY, Game, Refused, check, on, timer
 
-ANSWER_SECONDS = 40
 SECONDS_PER_BLANK = 5
-LAST_CALL_SECONDS = 5
-PICK_SECONDS = 60
 
 
 @define
@@ -78,7 +75,7 @@ class Rounds(Game):
         self.winning_cards = []
         for seat in self.seats:
             self.piles.refill(seat.hand, ctx.chance)
-        self.count_down(ctx, ANSWER_SECONDS + SECONDS_PER_BLANK * self.blanks)
+        self.count_down(ctx, ctx.settings.answer_seconds + SECONDS_PER_BLANK * self.blanks)
 
     # --- Answering ---
 
@@ -105,8 +102,8 @@ class Rounds(Game):
 
     def hurry_if_all_answered(self, ctx: Ctx) -> None:
         all_answered = all(len(seat.selection) == self.blanks for seat in self.answering)
-        if all_answered and self.seconds_to_answer > LAST_CALL_SECONDS:
-            self.count_down(ctx, LAST_CALL_SECONDS)
+        if all_answered and self.seconds_to_answer > ctx.settings.last_call_seconds:
+            self.count_down(ctx, ctx.settings.last_call_seconds)
 
     def count_down(self, ctx: Ctx, seconds: int) -> None:
         self.seconds_to_answer = seconds
@@ -133,7 +130,7 @@ class Rounds(Game):
         self.await_pick(ctx)
 
     def await_pick(self, ctx: Ctx) -> None:
-        ctx.start_timer("pick", PICK_SECONDS)
+        ctx.start_timer("pick", ctx.settings.pick_seconds)
         self.prompt_judge(ctx)
 
     def prompt_judge(self, ctx: Ctx) -> None:

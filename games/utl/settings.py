@@ -18,6 +18,12 @@ class _Limits:
     max_statistics: Annotated[int, Range(10)] = 100_000
     #: A channel closes after this long without an accepted request.
     quiet_seconds: Annotated[float, Range(1)] = 30 * 60
+    #: To answer, before what each blank adds.
+    answer_seconds: Annotated[int, Range(1)] = 40
+    #: To change one's mind, once all have answered.
+    last_call_seconds: Annotated[int, Range(1)] = 5
+    #: For each of the judge's picks.
+    pick_seconds: Annotated[int, Range(1)] = 60
 
 
 @frozen(kw_only=True)

@@ -3,7 +3,7 @@
 from attrs import frozen
 
 from games.utl.requests import GameTypeName, Options, is_name
-from realtime import Refused, check
+from realtime import Refused
 
 INVALID_OPTIONS = "Invalid options"
 
@@ -67,8 +67,7 @@ class Terms:
         return GAME_TYPES[self.game_type].awards
 
 
-def settle_terms(wishes: object) -> Terms:
-    options = check(Options, wishes, INVALID_OPTIONS)
+def settle_terms(options: Options) -> Terms:
     game_type = GAME_TYPES[options.game_type]
     terms = Terms(
         options.channel_name,

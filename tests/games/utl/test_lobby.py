@@ -3,6 +3,7 @@
 import pytest
 
 from games.utl import Lobby
+from realtime.schema import describe
 from tests.games.utl.party import (
     Player,
     arrive,
@@ -48,8 +49,39 @@ async def test_the_document_dialect_may_wrap_the_name(rumpus):
     assert client.latest("init/playerCreated")["player"]["username"] == "Dee"
 
 
-async def test_options_are_checked(rumpus):
-    ann = await arrive(await rumpus(Lobby), "Ann")
+async def test_a_name_may_have_marks_on_its_letters(rumpus):
+    server = await rumpus(Lobby, settings=settings())
+    for name in "राम", "น้ำ", "Zoe\u0301":
+        assert (await arrive(server, name)).waiting[-1] == name
+    late = await stranger(server)
+    assert await late.refused("createPlayer", "Zo\u00e9") == "Name already in use"
+    assert await late.refused("createPlayer", "\u0301") == "Invalid name"
+
+
+@pytest.mark.parametrize("document", [False, True])
+async def test_options_are_checked_last_and_unknown_ones_are_not_stored(rumpus, document):
+    server = await rumpus(Lobby, settings=settings(max_channels=1))
+    ann, bob = await arrive(server, "Ann", document), await stranger(server, document)
+    bad = {"opts": {"channelName": 5}}
+    assert await bob.refused("createChannel", bad) == "Create a player first"
+    await bob.send("createPlayer", "Bob")
+    await ann.create(padding="never read")
+    assert await ann.refused("createChannel", bad) == "Already in a channel"
+    assert await bob.refused("createChannel", bad) == "Server is full"
+    games = (await server.store.contents()).games
+    stored = repr(await server.store.load([game.address for game in games]))
+    assert "channel_name" in stored and "never read" not in stored
+
+
+def test_the_schema_has_the_types_that_are_checked_last():
+    schema = describe(Lobby)
+    assert schema["$defs"]["WithOptions"]["properties"]["opts"] == {"$ref": "#/$defs/Options"}
+    assert schema["$defs"]["SelectAnswers"]["properties"]["answers"]["items"] == {"type": "integer"}
+
+
+@pytest.mark.parametrize("document", [False, True])
+async def test_options_are_checked(rumpus, document):
+    ann = await arrive(await rumpus(Lobby), "Ann", document)
     assert await ann.refused("createChannel", {"opts": {}}) == "Invalid options"
     for bad in (
         {"gameType": "ninety-nine"},

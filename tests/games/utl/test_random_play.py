@@ -4,9 +4,7 @@ import random
 import re
 
 import orjson
-from hypothesis import given
-from hypothesis import settings as hypothesis_settings
-from hypothesis import strategies as st
+import pytest
 
 from games.utl import Lobby
 from realtime.testing import open_test_server, run
@@ -121,7 +119,6 @@ async def random_play(seed, game_type):
         assert_nothing_is_left(server)
 
 
-@hypothesis_settings(derandomize=True, deadline=None, max_examples=12)
-@given(st.integers(0, 2**32), st.sampled_from(["utlgame", "utlplus"]))
-def test_random_play(seed, game_type):
-    run(random_play, seed, game_type)
+@pytest.mark.parametrize("seed", range(12))
+def test_random_play(seed):
+    run(random_play, seed, "utlplus" if seed % 2 else "utlgame")

@@ -291,3 +291,15 @@ async def test_the_admin_passes_on_again_and_again_and_after_a_reconnect(rumpus)
     await cyd.drop()
     await server.advance(45)
     assert dee.view["admin"] == {"id": dee.id, "name": "Dee"}
+
+
+async def test_the_operator_sets_the_clocks(rumpus):
+    clocks = settings(answer_seconds=10, last_call_seconds=2, pick_seconds=7)
+    ann, bob, cyd = party = await gather(await rumpus(Lobby, settings=clocks))
+    await party.start()
+    assert ann.view["timer"] == 15
+    await party.answer(bob, cyd)
+    await party.server.advance(2)
+    assert (ann.status, ann.view["timer"]) == ("JUDGING_CARD", 7)
+    await party.server.advance(7)
+    assert ann.status == "WAITING_GAME"
