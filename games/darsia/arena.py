@@ -41,7 +41,7 @@ class Arena(Course):
         mover, target = self.actor(ctx), request.target_location.cell
         if not self.allowance.can_move:
             raise Refused("Already moved")
-        path = board.paths(mover.cell, self.occupied().union(self.allowance.cleared)).get(target)
+        path = self.paths(mover).get(target)
         if path is None or target == mover.cell:
             raise Refused(OUT_OF_RANGE)
         self.accept(mover)

@@ -7,6 +7,7 @@ from games.darsia.board import Cell
 from games.darsia.messages import (
     EVENTS,
     NOBODY,
+    ArenaInfo,
     MatchInfo,
     MatchState,
     Settings,
@@ -25,7 +26,6 @@ IDLE_TURNS = 5
 @define
 class Course(BaseMatch):
     emits = EVENTS
-    turn_seconds = 10
     linger_seconds = 5
 
     #: By seat, in the order of their ids. The dead stay while their players watch.
@@ -34,6 +34,7 @@ class Course(BaseMatch):
     #: During the ready check, the seats that have yet to confirm.
     unconfirmed: list[int] = Factory(list)
     allowance: Allowance = Factory(Allowance)
+    winner_id: int | None = None
 
     @classmethod
     def seats_for(cls, settings: Settings) -> int:
@@ -46,6 +47,9 @@ class Course(BaseMatch):
     def occupied(self) -> set[Cell]:
         return {who.cell for who in self.living()} | {chest.cell for chest in self.chests}
 
+    def paths(self, mover: Character) -> dict[Cell, list[Cell]]:
+        return board.paths(mover.cell, self.occupied().union(self.allowance.cleared))
+
     # --- Before the start ---
 
     def on_sit(self, ctx: Context, seat: int, options: dict[str, str]) -> None:
@@ -55,8 +59,9 @@ class Course(BaseMatch):
         character = self.characters[seat] = Character(
             player.arrival, seat, weapon, board.SPAWNS[seat], hand=[*skills], shown=[*skills]
         )
+        health = character.health = ctx.settings.health
         ctx.send("goto", {"where": "arena"}, to=player.client)
-        ctx.send("join", {"character": views.character(character, player.name)})
+        ctx.send("join", {"character": views.character(character, player.name, health)})
 
     def on_full(self, ctx: Context) -> None:
         self.unconfirmed = list(self.seats)
@@ -90,13 +95,12 @@ class Course(BaseMatch):
         character.charge = character.waited = 0
         character.idle_turns += 1
         self.allowance = Allowance(reason)
-        self.give_turn(ctx, character.seat)
-        reach = sorted(board.paths(character.cell, self.occupied()))
+        self.give_turn(ctx, character.seat, ctx.settings.turn_seconds)
         ctx.send(
             "start_turn",
             {
                 "turn": self.turn_info(ctx),
-                "inTurnMovementRange": views.points(reach),
+                "inTurnMovementRange": views.points(sorted(self.paths(character))),
                 "inTurnAttackRange": views.ATTACK_RANGES[character.weapon],
             },
         )
@@ -139,7 +143,8 @@ class Course(BaseMatch):
             self.end_match(ctx, first)
 
     def end_match(self, ctx: Context, winner: Character | None) -> None:
-        ctx.send("end_match", {"winnerId": winner.id if winner else NOBODY})
+        self.winner_id = winner.id if winner else NOBODY
+        ctx.send("end_match", {"winnerId": self.winner_id})
         self.finish(ctx, winner.seat if winner else None)
 
     # --- Leaving and coming back ---
@@ -166,7 +171,7 @@ class Course(BaseMatch):
             self.end_turn(ctx, "timeout" if reason == "idle" else "pass")
 
     def keeps_seat(self, client: Client) -> bool:
-        return self.phase == "playing" and client.has_token
+        return self.phase != "finished" and super().keeps_seat(client)
 
     def on_rejoin(self, ctx: Context, seat: int) -> None:
         ctx.send("goto", {"where": "arena"}, to=ctx.client.id)
@@ -177,13 +182,14 @@ class Course(BaseMatch):
     def tell_match_info(self, ctx: Context) -> None:
         """Ask for `match_info`, in any state."""
         asker = self.characters[self.require_seat(ctx)]
-        living = self.living()
+        living, health = self.living(), ctx.settings.health
         info: MatchInfo = {
             "turn": self.turn_info(ctx),
             "turnOrder": [] if self.phase == "waiting" else [who.id for who in living],
             "chests": [views.chest(chest) for chest in sorted(self.chests, key=lambda c: c.cell)],
             "characters": [
-                views.character(who, self.seats[who.seat].name, own=who is asker) for who in living
+                views.character(who, self.seats[who.seat].name, health, own=who is asker)
+                for who in living
             ],
             "clientCharacterId": asker.id,
             "numberOfPlayers": self.capacity,
@@ -191,6 +197,25 @@ class Course(BaseMatch):
         }
         ctx.unchanged()
         ctx.send("match_info", info, to=ctx.client.id)
+
+    @on("request_arena_info")
+    def tell_arena_info(self, ctx: Context) -> ArenaInfo:
+        """Ask for the match's code, the heights, your own ranges and the active skills."""
+        asker = self.characters[self.require_seat(ctx)]
+        can_move = self.turn == asker.seat and self.allowance.can_move
+        ctx.unchanged()
+        return {
+            "code": ctx.game_id,
+            "heights": views.HEIGHTS,
+            "movementRange": views.points(sorted(self.paths(asker))) if can_move else [],
+            "attackRange": views.ATTACK_RANGES[asker.weapon],
+            "activeSkills": [
+                {"characterId": who.id, "skillNames": who.effects} for who in self.living()
+            ],
+            "turnSeconds": ctx.settings.turn_seconds,
+            "secondsToConfirm": ctx.time_left("ready") if asker.seat in self.unconfirmed else None,
+            "winnerId": self.winner_id,
+        }
 
     def match_state(self) -> MatchState:
         if self.phase == "waiting":

@@ -2,14 +2,15 @@
 
 import re
 from contextlib import suppress
-from typing import Any
+from typing import Any, Literal
 
 import orjson
 from attrs import define
 
 from games.darsia.arena import Arena
-from games.darsia.messages import Arrival, Settings
-from realtime import BaseMatchmaker, Context, Request, Response, Site, Wish, route
+from games.darsia.bot import Fighter
+from games.darsia.messages import Arrival, Entry, Settings
+from realtime import BaseMatchmaker, Context, Request, Response, Site, Wish, on, route
 
 
 @route("PUT", "/api/v1/entrance/login")
@@ -25,9 +26,21 @@ class Lobby(BaseMatchmaker):
     settings_class = Settings
     heartbeat = (25, 60)
     routes = (log_in,)
+    bot = Fighter
 
     def on_join(self, ctx: Context, arrival: Arrival) -> None:
-        self.place(ctx, Wish("find", name=arrival.name, options={"item": str(arrival.item)}))
+        options = {"item": str(arrival.item)}
+        kind: Literal["find", "return"] = "find" if arrival.wait is None else "return"
+        self.place(ctx, Wish(kind, name=arrival.name, options=options))
+
+    @on("enter_match")
+    def enter(self, ctx: Context, entry: Entry) -> None:
+        """Take a seat: in the match `code`, else in a new `private` one, else in any."""
+        code, options = entry.code.strip().upper(), {"item": str(entry.item)}
+        wish = Wish(
+            "join" if code else "host" if entry.private else "find", code, entry.name, options
+        )
+        self.place(ctx, wish)
 
     @staticmethod
     def translate(event: str, arguments: list[Any]) -> tuple[str, list[Any]]:

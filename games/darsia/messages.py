@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 from attrs import field, frozen
 
-from realtime import Range, camel_case
+from realtime import Length, Range, camel_case
 
 Direction = Literal["N", "E", "S", "W"]
 Weapon = Literal["sword", "bow"]
@@ -15,11 +15,14 @@ MatchState = Literal["lobby", "ready", "started", "finished"]
 
 #: On the wire, in place of a character's id.
 NOBODY = 0
+HEALTH = 100.6
 
 
 @frozen
 class Settings:
     seats: Annotated[int, Range(2, 5)] = 2
+    turn_seconds: Annotated[int, Range(5, 120)] = 10
+    health: Annotated[float, Range(1, 1000)] = HEALTH
 
 
 # --- From clients ---
@@ -40,6 +43,16 @@ class Arrival:
     name: Any = field(default="", converter=_name)
     #: 1 is a sword and 2 a bow.
     item: Any = field(default=1, converter=_item)
+    #: Present if the client takes no new seat until it sends `enter_match`.
+    wait: Any = None
+
+
+@frozen
+class Entry:
+    name: Annotated[str, Length(0, 32)] = ""
+    item: Annotated[int, Range(1, 2)] = 1
+    code: Annotated[str, Length(0, 32)] = ""
+    private: bool = False
 
 
 @frozen
@@ -217,6 +230,28 @@ class Leave(TypedDict):
 
 class EndMatch(TypedDict):
     winnerId: int
+
+
+class ActiveSkills(TypedDict):
+    characterId: int
+    skillNames: list[Skill]
+
+
+class ArenaInfo(TypedDict):
+    """What a client cannot learn from `match_info` if it knows no map, or has missed events."""
+
+    code: str
+    #: By y, then x.
+    heights: list[list[int]]
+    #: The asker's own: cells while it can move, and offsets.
+    movementRange: list[Point]
+    attackRange: list[Point]
+    activeSkills: list[ActiveSkills]
+    turnSeconds: int
+    #: Null unless the asker has yet to confirm.
+    secondsToConfirm: float | None
+    #: Null before the end.
+    winnerId: int | None
 
 
 EVENTS = {

@@ -6,10 +6,9 @@ from typing import get_args
 from attrs import Factory, define, frozen
 
 from games.darsia.board import Cell
-from games.darsia.messages import NOBODY, Direction, HitType, Skill, TurnReason, Weapon
+from games.darsia.messages import HEALTH, NOBODY, Direction, HitType, Skill, TurnReason, Weapon
 from realtime import Chance
 
-HEALTH = 100.6
 DAMAGE = 4.6
 EVASION_RATE = 0.1
 CRITICAL_RATE = 0.2

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from games.darsia import board, pieces
 from games.darsia.board import Cell
 from games.darsia.messages import (
+    HEALTH,
     NOBODY,
     CharacterInfo,
     ChestInfo,
@@ -24,9 +25,10 @@ def points(cells: Iterable[Cell]) -> list[Point]:
 
 
 ATTACK_RANGES = {weapon: points(bonus.reach) for weapon, bonus in pieces.WEAPONS.items()}
+HEIGHTS = [[board.HEIGHTS[x, y] for x in range(board.SIZE)] for y in range(board.SIZE)]
 
 _BASE_STATS: Stats = {
-    "health": pieces.HEALTH,
+    "health": HEALTH,
     "damage": pieces.DAMAGE,
     "movementSteps": board.MOVEMENT_STEPS,
     "jumpHeight": board.JUMP_HEIGHT,
@@ -40,7 +42,7 @@ _BASE_STATS: Stats = {
 }
 
 
-def character(who: Character, name: str, *, own: bool = False) -> CharacterInfo:
+def character(who: Character, name: str, full_health: float, *, own: bool = False) -> CharacterInfo:
     """Only its `own` player sees the skills that came from chests."""
     return {
         "id": who.id,
@@ -53,7 +55,7 @@ def character(who: Character, name: str, *, own: bool = False) -> CharacterInfo:
             "carriedSkills": who.hand if own else who.shown,
         },
         "color": who.seat,
-        "baseStats": _BASE_STATS,
+        "baseStats": {**_BASE_STATS, "health": full_health},
         "initialItems": [who.weapon],
         "initialSkills": list(who.bonus.skills),
     }
