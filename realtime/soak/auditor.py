@@ -51,6 +51,8 @@ class _Case:
     size: int
     #: Its state now, if its next input is to be compared.
     before: StoredGame | None
+    #: Its last input that anybody could notice. A crash may lose those that came after it.
+    noticed: int
     close_looks: int = 0
     last_input: RuleContext | None = None
 
@@ -73,7 +75,7 @@ class Auditor:
         #: The sequence at which each live game was first seen to be finished, or to have ended.
         self._finished_at: dict[str, int] = {}
         self._ended: dict[str, None] = {}
-        #: For each game with inputs that may not be on disk yet, the sequence before them.
+        #: For each game with inputs that may not be on disk yet, its `noticed` before them.
         self._uncommitted: dict[str, int] = {}
         self._at_stop: dict[str, tuple[int, StoredGame]] = {}
 
@@ -100,11 +102,11 @@ class Auditor:
             self.on_fault(f"{address} failed when it was loaded", error)
             return
         if (known := self._cases.get(address)) and not known.instance.ended:
-            seen = self._uncommitted.get(address, known.instance.sequence)
+            seen = self._uncommitted.get(address, known.noticed)
             if instance.sequence < seen:
                 self.fail(f"{address} lost inputs whose output had been sent", address)
         self._uncommitted[address] = instance.sequence
-        self._cases[address] = _Case(instance, _size(stored), stored)
+        self._cases[address] = _Case(instance, _size(stored), stored, instance.sequence)
         self._ended.pop(address, None)
         self.evidence.on_load(instance, stored)
         if self._finished_at.get(address, -1) > instance.sequence:
@@ -122,7 +124,9 @@ class Auditor:
         self.inputs += 1
         self._credit += _BYTES_PER_INPUT
         if ctx.entry is not None:
-            self._uncommitted.setdefault(instance.address, instance.sequence - 1)
+            self._uncommitted.setdefault(instance.address, case.noticed)
+            if ctx.noticeable:
+                case.noticed = instance.sequence
             self.digest.update(ctx.entry)
             self.evidence.add(instance, ctx.entry)
             if _TOKEN in ctx.entry:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 import orjson
 from attrs import frozen
@@ -35,7 +36,7 @@ class Leaks:
         self._has_readers = type(plan).readers is not Soak.readers
         self._watches = self._has_readers or type(plan).secrets is not Soak.secrets
         #: By the JSON on its way: the restrictions on each time that it was sent.
-        self._on_the_way: dict[bytes, list[list[Restriction]]] = {}
+        self._on_the_way: dict[str, list[list[Restriction]]] = {}
 
     def note(self, ctx: RuleContext) -> None:
         if not self._watches:
@@ -44,16 +45,17 @@ class Leaks:
         if not sent:
             return
         game, place = ctx.instance.game, (ctx.instance.address, rule_of(ctx))
-        secrets = [(orjson.dumps(s[0])[1:-1], *s) for s in self._plan.secrets(game, ctx)]
+        secrets = [(_as_in_json(text), text, ids) for text, ids in self._plan.secrets(game, ctx)]
         for effect in sent:
-            json = effect.json
+            # Searching a `str` is quicker than searching `bytes`.
+            json = effect.json.decode()
             restrictions = [
                 Restriction(f"the secret {text!r}", _ids(readers), *place)
                 for encoded, text, readers in secrets
                 if encoded in json
             ]
             if self._has_readers:
-                values = decode_arguments(json, effect.attachments)
+                values = decode_arguments(effect.json, effect.attachments)
                 event = values.pop(0) if type(effect) is Send else None
                 if (readers := self._plan.readers(game, event, as_data(values))) is not None:
                     what = "an answer" if event is None else f"the event {event!r}"
@@ -66,7 +68,7 @@ class Leaks:
             return None
         json = f'["message",{message}]' if plain else message[message.find("[") :]
         broken = None
-        for restrictions in self._on_the_way.get(json.encode(), ()):
+        for restrictions in self._on_the_way.get(json, ()):
             broken = next((r for r in restrictions if not any(i in r.readers for i in ids)), None)
             if broken is None:
                 break
@@ -84,6 +86,11 @@ def exposed_by(message: str, own_token: str) -> str | None:
         if TOKEN_MARK in message.replace(own_token, ""):
             return "another player's token"
     return "a player's id" if _PLAYER_ID.search(message) else None
+
+
+@lru_cache(maxsize=10_000)
+def _as_in_json(text: str) -> str:
+    return orjson.dumps(text)[1:-1].decode()
 
 
 def _ids(readers: Collection[str]) -> Collection[str]:
