@@ -22,6 +22,9 @@ class Team:
     faction: str
     gold: int
     resigned: bool = False
+    nickname: str | None = None
+    #: For a bot's seat, how many bots have held it. `player` is then the latest.
+    bots: int | None = None
 
 
 @frozen

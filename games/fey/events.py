@@ -2,6 +2,8 @@
 
 from typing import Literal, NotRequired, Required, TypedDict
 
+from games.fey.roster import Faction, UnitType
+
 # --- A match ---
 
 
@@ -59,6 +61,8 @@ class Seat(TypedDict):
 
 
 class PlayerView(Seat):
+    nickname: NotRequired[str]
+    bot: NotRequired[bool]
     resigned: NotRequired[bool]
     anonToken: NotRequired[str]
 
@@ -85,6 +89,14 @@ class InitData(TypedDict):
     units: list[UnitView]
     villages: dict[str, int]
     clock: NotRequired[Clock]
+
+
+class GameData(TypedDict):
+    #: The text of the map's file, and the terrain properties of each cell in it.
+    map: str
+    legend: dict[str, list[str]]
+    units: dict[str, UnitType]
+    factions: dict[str, Faction]
 
 
 class Swing(TypedDict):
@@ -163,6 +175,8 @@ class Victory(TypedDict):
 class SlotView(TypedDict, total=False):
     empty: bool
     username: str
+    nickname: str
+    bot: bool
     ready: bool
     faction: str
     alliance: int
@@ -207,7 +221,7 @@ class SlotsChanged(TypedDict):
     roomId: int
 
 
-ChatMessage = TypedDict("ChatMessage", {"from": str, "msg": str})
+ChatMessage = TypedDict("ChatMessage", {"from": str, "msg": str, "nickname": NotRequired[str]})
 
 
 class MatchSummary(TypedDict):

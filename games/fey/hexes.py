@@ -1,5 +1,6 @@
 """The grid. Even columns sit half a hex lower than odd ones."""
 
+from functools import lru_cache
 from typing import TypeAlias
 
 #: "x,y", which is also a hex's key on the wire.
@@ -15,15 +16,16 @@ def coordinates(place: Hex) -> tuple[int, int]:
     return int(x), int(y)
 
 
-def neighbours(place: Hex) -> list[Hex]:
+@lru_cache(maxsize=4096)
+def neighbours(place: Hex) -> tuple[Hex, ...]:
     """All six, whether or not they are on the map."""
     x, y = coordinates(place)
     slant = y - 1 if x % 2 else y + 1
-    return [
+    return (
         f"{x},{y - 1}",
         f"{x},{y + 1}",
         f"{x - 1},{y}",
         f"{x + 1},{y}",
         f"{x - 1},{slant}",
         f"{x + 1},{slant}",
-    ]
+    )

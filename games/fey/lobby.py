@@ -10,10 +10,12 @@ from games.fey.listings import Listing, Listings
 from games.fey.match import Match
 from games.fey.names import LOGIN_PREFIX, anonymous_name, name_of, require_name
 from games.fey.requests import (
+    AddAnonymous,
     AtSlot,
     Chat,
     CreateRoom,
     InRoom,
+    JoinRoom,
     Ready,
     RoomId,
     SetAlliance,
@@ -28,6 +30,7 @@ NO_GAME = "No such game"
 ROOM_CHECK_SECONDS = 600
 
 _HALL = group("lobby")
+_ORDERS = ("move", "create", "levelup", "endTurn", "resign")
 
 
 @define
@@ -44,6 +47,7 @@ class Lobby(Listings):
     settings_class = Settings
     routes = (*logins.ROUTES, *assets.ROUTES)
     cookie = logins.COOKIE
+    bot = "bot.py:Player"
     emits = {
         "no game": None,
         "map list": list[str],
@@ -64,7 +68,7 @@ class Lobby(Listings):
 
     rooms: Table[Room] = Factory(Table)
     last_room_id: int = 0
-    #: By client id, for those that have sent `join lobby` or `enter room`.
+    #: By client id, for those that have sent `join lobby`, `enter room` or `watch room`.
     visits: Table[Visit] = Factory(Table)
     #: How many connections of each name have sent `join lobby`.
     present: Table[int] = Factory(Table)
@@ -85,7 +89,7 @@ class Lobby(Listings):
             if not (same_map and previous.factions.keys() <= ctx.settings.factions.keys()):
                 self._close(ctx, room)
 
-    @on("anon auth", "join game", "alldata", "move", "create", "levelup", "endTurn", "resign")
+    @on("anon auth", "join game", "alldata", "gamedata", *_ORDERS)
     def find_no_game(self, ctx: Ctx) -> None:
         """Answered with `no game` if it names no match that exists."""
         raise Refused(NO_GAME)
@@ -122,6 +126,15 @@ class Lobby(Listings):
     @on("enter room")
     def enter_room(self, ctx: Ctx, room_id: RoomId) -> None:
         """Get `room data` and the room's news. Closing this connection gives up the seat."""
+        if room := self._show_room(ctx, room_id):
+            room.pages[ctx.client.id] = ctx.client.player
+
+    @on("watch room")
+    def watch_room(self, ctx: Ctx, room_id: RoomId) -> None:
+        """Like `enter room`, but the seat and the room outlast this connection."""
+        self._show_room(ctx, room_id)
+
+    def _show_room(self, ctx: Ctx, room_id: RoomId) -> Room | None:
         data = events.RoomData(you=name_of(ctx))
         if (room := self.rooms.get(str(room_id))) is None:
             ctx.unchanged()
@@ -129,9 +142,9 @@ class Lobby(Listings):
             data["room"] = room.view()
             visit = self.visits.setdefault(ctx.client.id, Visit(data["you"]))
             visit.rooms = [k for k in visit.rooms if k in self.rooms and k != room.key] + [room.key]
-            room.pages[ctx.client.id] = ctx.client.player
             self._listen(ctx, visit)
         ctx.send("room data", data, to=ctx.client.id)
+        return room
 
     def _listen(self, ctx: Ctx, visit: Visit) -> None:
         ctx.listen(ctx.client.id, [_HALL] * visit.in_hall + list(map(audience_of, visit.rooms)))
@@ -144,7 +157,7 @@ class Lobby(Listings):
                 del self.present[name]
                 ctx.send("left lobby", name, to=_HALL)
         for key in visit.rooms:
-            if room := self.rooms.get(key):
+            if (room := self.rooms.get(key)) and ctx.client.id in room.pages:
                 self._leave_page(ctx, room)
 
     def _leave_page(self, ctx: Ctx, room: Room) -> None:
@@ -180,7 +193,10 @@ class Lobby(Listings):
                 room.require_seat(client.player)
             audience = room.audience
         ctx.unchanged()
-        ctx.send("chatmsg", {"from": name, "msg": chat.msg}, to=[audience, client.id])
+        message: events.ChatMessage = {"from": name, "msg": chat.msg}
+        if chat.nickname is not None:
+            message["nickname"] = chat.nickname
+        ctx.send("chatmsg", message, to=[audience, client.id])
 
     # --- Rooms ---
 
@@ -211,27 +227,36 @@ class Lobby(Listings):
         self.rooms[room.key] = room
         ctx.start_timer("room", ROOM_CHECK_SECONDS, room.key)
         ctx.send("created room", room.view(), to=[_HALL, ctx.client.id])
-        self._seat(ctx, room, Slot(name, player))
+        self._seat(ctx, room, Slot(name, player, nickname=order.nickname))
 
     @on("join room")
-    def join_room(self, ctx: Ctx, request: InRoom) -> None:
+    def join_room(self, ctx: Ctx, request: JoinRoom) -> None:
         """Take a room's first empty slot."""
         name, room = require_name(ctx), self._room(request.id)
         if room.slot_of(ctx.client.player):
             raise Refused("You have a seat there already")
         room.require_vacancy()
-        self._seat(ctx, room, Slot(name, ctx.client.player))
+        self._seat(ctx, room, Slot(name, ctx.client.player, nickname=request.nickname))
+
+    @on("leave room")
+    def leave_room(self, ctx: Ctx, request: InRoom) -> None:
+        """Give up a seat. If the sender is the room's owner, the room closes."""
+        room = self._room(request.id)
+        if ctx.client.player == room.owner:
+            self._close(ctx, room)
+        else:
+            self._unseat(ctx, room, room.require_seat(ctx.client.player))
 
     @on("add anon to room")
-    def add_anonymous(self, ctx: Ctx, request: InRoom) -> None:
-        """Owner only: fill a slot with a seat that will be played by link."""
+    def add_anonymous(self, ctx: Ctx, request: AddAnonymous) -> None:
+        """Owner only: fill a slot with a seat that will be played by link, or by a bot."""
         room = self._room(request.id)
         room.require_owner(ctx.client.player)
         room.require_vacancy()
         taken = [slot.username for slot in room.seated.values()]
         while (name := anonymous_name(ctx)) in taken:
             pass
-        self._seat(ctx, room, Slot(name, None, ready=True))
+        self._seat(ctx, room, Slot(name, None, ready=True, bot=request.bot))
 
     @on("kick")
     def kick(self, ctx: Ctx, request: AtSlot) -> None:

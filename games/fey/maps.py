@@ -77,6 +77,8 @@ class GameMap:
     width: int = field(init=False, default=0)
     height: int = field(init=False, default=0)
     terrain: dict[Hex, frozenset[str]] = field(init=False, factory=dict)
+    #: The properties of each cell's text.
+    legend: dict[str, list[str]] = field(init=False, factory=dict)
     starts: dict[int, Hex] = field(init=False, factory=dict)
     villages: list[Hex] = field(init=False, factory=list)
     #: For each castle hex, a hex that stands for all those joined to it.
@@ -122,6 +124,8 @@ class GameMap:
             )
         start, base, overlay = parts.groups()
         self.terrain[place] = _properties(base, overlay)
+        if cell not in self.legend:
+            self.legend[cell] = sorted(self.terrain[place])
         if start is not None:
             self._add_start(int(start), place)
 

@@ -27,8 +27,9 @@ def _allies_of(team: Team) -> str:
     return group(f"alliance {team.alliance}")
 
 
-def _anon_token(ctx: Ctx, team: Team) -> str:
-    return ctx.derive_secret(f"seat {team.number}")
+def anon_token(ctx: Ctx, team: Team) -> str:
+    """A bot's changes with each use, since the server stores what a bot was invited with."""
+    return ctx.derive_secret(f"seat {team.number}" + f" of bot {team.bots}" * bool(team.bots))
 
 
 @define
@@ -44,6 +45,7 @@ class Match(Game):
     emits = {
         "anon auth done": None,
         "initdata": events.InitData,
+        "gamedata": events.GameData,
         "moved": events.Moved,
         "created": events.Created | events.Nothing,
         "leveledup": events.LeveledUp,
@@ -108,15 +110,32 @@ class Match(Game):
     def take_seat_by_link(self, ctx: Ctx, auth: AnonAuth) -> None:
         """Take the seat of an `anonToken` on this connection. A wrong token changes nothing."""
         self.viewers[ctx.client.id].needs_path = True
+        players = [team.player for team in self.teams.values()]
         for team in self.teams.values():
-            if team.player is None and auth.anon_token == fingerprint(_anon_token(ctx, team)):
-                self._seat(ctx, team)
+            if self._is_open(team) and auth.anon_token == fingerprint(anon_token(ctx, team)):
+                if team.bots is None:
+                    self._seat(ctx, team)
+                elif ctx.client.player not in players:
+                    team.player, team.bots = ctx.client.player, team.bots + 1
+                    self._seat(ctx, team)
         ctx.send("anon auth done", to=ctx.client.id)
+
+    def _is_open(self, team: Team) -> bool:
+        """Whether a token opens this seat. A bot's does so only while nobody sits there."""
+        if team.bots is None:
+            return team.player is None
+        return all(viewer.team != team.number for viewer in self.viewers.read.values())
 
     @on("join game")
     def join_game(self, ctx: Ctx) -> None:
         """Get the updates of the match whose id is the argument."""
         ctx.unchanged()
+
+    @on("gamedata")
+    def send_game_data(self, ctx: Ctx) -> None:
+        """Get `gamedata`: the map, unit types and factions with which this match is played."""
+        ctx.unchanged()
+        ctx.send("gamedata", views.game_data(self.board(ctx)), to=ctx.client.id)
 
     @on("alldata")
     def send_all_data(self, ctx: Ctx) -> None:
@@ -149,11 +168,9 @@ class Match(Game):
             ctx.send("victory", self._victory_view(self.winner), to=ctx.client.id)
 
     def _player_view(self, ctx: Ctx, team: Team, viewer: Team | None) -> events.PlayerView:
-        view = events.PlayerView(username=team.username, team=team.number, alliance=team.alliance)
-        if team.resigned:
-            view["resigned"] = True
-        if team.player is None and viewer is not None and viewer.number == HOST_TEAM:
-            view["anonToken"] = _anon_token(ctx, team)
+        view = views.player_view(team)
+        if viewer is not None and viewer.number == HOST_TEAM and self._is_open(team):
+            view["anonToken"] = anon_token(ctx, team)
         return view
 
     # --- Playing ---

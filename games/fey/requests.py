@@ -11,6 +11,7 @@ from realtime import Length, Range, Secret, camel_case
 
 Word = Annotated[str, Length(0, 100)]
 RoomId = int | Word
+Nickname = Annotated[str, Length(1, 32)]
 
 
 @frozen
@@ -53,11 +54,22 @@ class CreateRoom:
     name: Word
     map: Word
     turn_seconds: Annotated[int, Range(5, 30 * DAY)] | None = None
+    nickname: Nickname | None = None
 
 
 @frozen
 class InRoom:
     id: RoomId
+
+
+@frozen
+class JoinRoom(InRoom):
+    nickname: Nickname | None = None
+
+
+@frozen
+class AddAnonymous(InRoom):
+    bot: bool = False
 
 
 @frozen
@@ -83,3 +95,4 @@ class SetAlliance(AtSlot):
 @frozen
 class Chat(InRoom):
     msg: Annotated[str, Length(1, 1000)]
+    nickname: Nickname | None = None

@@ -17,9 +17,15 @@ class Slot:
     ready: bool = False
     faction: str | None = None
     alliance: int | None = None
+    nickname: str | None = None
+    bot: bool = False
 
     def view(self) -> SlotView:
         view: SlotView = {"username": self.username, "ready": self.ready}
+        if self.nickname is not None:
+            view["nickname"] = self.nickname
+        if self.bot:
+            view["bot"] = True
         if self.faction is not None:
             view["faction"] = self.faction.capitalize()
         if self.alliance is not None:
@@ -96,7 +102,8 @@ class Room:
             if faction is None or faction == RANDOM_FACTION:
                 faction = ctx.chance.choice(list(ctx.settings.factions))
             alliance, gold = slot.alliance or number, ctx.settings.starting_gold
-            teams[number] = Team(number, slot.username, slot.player, alliance, faction, gold)
+            team = teams[number] = Team(number, slot.username, slot.player, alliance, faction, gold)
+            team.nickname, team.bots = slot.nickname, 0 if slot.bot else None
         return teams
 
     def slot_views(self) -> list[SlotView]:

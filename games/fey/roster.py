@@ -1,6 +1,6 @@
 """Unit types and factions, in the form in which clients fetch them."""
 
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, cast, get_args
 
 from attrs import Factory, frozen
 
@@ -97,11 +97,8 @@ class UnitType:
         return max((footing.cover for footing in self._footings(properties)), default=0)
 
     def _footings(self, properties: frozenset[str]) -> list[Footing]:
-        return [
-            footing
-            for ground, footing in self.terrain.items()
-            if ground in properties and footing.move != NO_WAY
-        ]
+        known = map(cast("dict[str, Footing]", self.terrain).get, properties)
+        return [footing for footing in known if footing is not None and footing.move != NO_WAY]
 
 
 @camel_case

@@ -29,7 +29,7 @@ class Options:
     """The table `[games.fey]`."""
 
     folder: str | None = None
-    game_page: str = "/client/"
+    game_page: str = "/play/fey/"
     starting_gold: Annotated[int, Range(0)] = 100
     max_rooms: Count = 1000
     rooms_per_player: Count = 10

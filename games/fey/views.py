@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from games.fey.board import Board
-from games.fey.events import Moved, Point, Slowed, Step, UnitView
+from games.fey.board import Board, Team
+from games.fey.events import GameData, Moved, PlayerView, Point, Slowed, Step, UnitView
 from games.fey.hexes import Hex, coordinates
 from games.fey.movement import Walk
 from games.fey.units import Unit
@@ -17,6 +17,26 @@ def point(place: Hex) -> Point:
 def step(place: Hex) -> Step:
     x, y = coordinates(place)
     return {"x": x, "y": y}
+
+
+def game_data(board: Board) -> GameData:
+    return {
+        "map": board.map.text,
+        "legend": board.map.legend,
+        "units": board.settings.units,
+        "factions": board.settings.factions,
+    }
+
+
+def player_view(team: Team) -> PlayerView:
+    view = PlayerView(username=team.username, team=team.number, alliance=team.alliance)
+    if team.nickname is not None:
+        view["nickname"] = team.nickname
+    if team.bots is not None:
+        view["bot"] = True
+    if team.resigned:
+        view["resigned"] = True
+    return view
 
 
 def slowed_condition(unit: Unit) -> Slowed:

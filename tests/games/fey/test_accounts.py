@@ -154,7 +154,7 @@ async def test_the_game_list_puts_waiting_games_first_and_escapes_names(rumpus):
     await players[0].emit("endTurn", {"gameId": due})
     await server.restart()
     page = (await server.http("GET", "/gamelist", headers=cookie)).body.decode()
-    places = [page.index(f'href="/client/#game={game}"') for game in (due, waiting, over)]
+    places = [page.index(f'href="/play/fey/#game={game}"') for game in (due, waiting, over)]
     assert places == sorted(places)
     assert "<img" not in page
     assert dict((await server.http("GET", "/gamelist")).headers)["Location"] == "/login"

@@ -1,9 +1,9 @@
 import json
 from pathlib import Path
 
-from tests.games.fey import sparring
-from tests.games.fey.field import SMALL_MAP
+from tests.games.fey.field import BUNDLED, SMALL_MAP
 from tests.serving import Served, run_node
+from tools.bench import fey_balance
 
 SCRIPT = Path(__file__).with_name("whole_game.js")
 
@@ -24,5 +24,5 @@ def test_real_clients_play_from_sign_up_to_victory_across_a_kill(tmp_path):
 
 
 def test_neither_faction_outclasses_the_other():
-    wins, _ = sparring.score(SMALL_MAP, 30)
+    wins, _ = fey_balance.score(BUNDLED, SMALL_MAP, 30)
     assert min(wins["elves"], wins["orcs"]) >= 8
