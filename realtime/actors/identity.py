@@ -3,6 +3,8 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+import attrs
+
 from realtime.api.clients import PLAYER_PREFIX, Client, fingerprint
 from realtime.api.errors import Refused
 from realtime.api.web import Site
@@ -36,6 +38,21 @@ def issued_cookie(service: Service, request: Request, client_id: str) -> tuple[s
 
 
 async def identify(
+    service: Service,
+    site: Site,
+    client_id: str,
+    request: Request,
+    auth: dict[str, Any],
+    token_hook: TokenHook | None,
+) -> Client:
+    client = await _by_token(service, site, client_id, request, auth, token_hook)
+    if (network := request.limit_key) is None:
+        return client
+    # With the server's key, since a plain hash of an address is soon reversed.
+    return attrs.evolve(client, address=service.keys.derive(f"address/{network}")[:16])
+
+
+async def _by_token(
     service: Service,
     site: Site,
     client_id: str,

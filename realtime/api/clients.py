@@ -32,6 +32,8 @@ class Client:
     token_is_issued: bool = False
     #: What the operator's token hook or `Game.account_for_cookie` answered.
     account: str | None = None
+    #: A keyed hash of its network address, for limits per address. None on the server's machine.
+    address: str | None = None
 
 
 def group(name: str) -> str:

@@ -79,7 +79,9 @@ class Line:
         on_close: Callable[[], None],
     ) -> MemoryPeer | None:
         """None if the handshake is refused, which the bot is then told."""
-        request = Request(path=self.target.path, query=self.target.query)
+        request = Request(
+            path=self.target.path, query=self.target.query, address=self.driver.address
+        )
         try:
             return gateway.connect_in_memory(request, on_message, on_close)
         except HandshakeRefused as refusal:
@@ -142,6 +144,8 @@ class Driver:
         self.line: Line | None = None
         #: Why the server turned its last connection away, if it did.
         self.refusal: str | None = None
+        #: What limits per address count its connections in memory under.
+        self.address = "127.0.0.1"
         self.started = False
         self.gone = False
         self._active_at = 0.0

@@ -112,6 +112,8 @@ class LiveBots:
         token = self._hub.services[booking.game].keys.issue(f"bot/{seat_id}")
         driver = Driver(venue, bot, booking.name, token, secrets.token_hex())
         bot.invitation = dict(booking.invitation)
+        # Or asking for bots would be a way around a game's limits per address.
+        driver.address = booking.asker or driver.address
         now_ms = self._hub.clock.now_ms()
         self._seats[driver] = _Seat(seat_id, booking, player_of_token(token), now_ms)
         if not self._running:

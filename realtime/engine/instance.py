@@ -28,7 +28,14 @@ def refusal_reply(reason: str) -> Reply:
 def store_client(client: Client | None) -> tuple[Any, ...] | None:
     if client is None:
         return None
-    return client.id, client.player, client.has_token, client.token_is_issued, client.account
+    return (
+        client.id,
+        client.player,
+        client.has_token,
+        client.token_is_issued,
+        client.account,
+        client.address,
+    )
 
 
 def restore_client(data: Sequence[Any] | None) -> Client | None:

@@ -34,7 +34,9 @@ def as_data(arguments: list[Any]) -> Any:
 class TestClient:
     __test__ = False
 
-    def __init__(self, server: "TestServer", target: Target, headers: dict[str, str]) -> None:
+    def __init__(
+        self, server: "TestServer", target: Target, headers: dict[str, str], address: str
+    ) -> None:
         #: What has arrived and has not been taken yet.
         self.events: list[Event] = []
         #: Every message that ever arrived, as it was on the wire.
@@ -47,6 +49,7 @@ class TestClient:
         self._server = server
         self._target = target
         self._request_headers = headers
+        self._address = address
         self._peer: MemoryPeer | None = None
         self._refusal: str | None = None
         self._recovery: dict[str, str] = {}
@@ -139,7 +142,9 @@ class TestClient:
         peer: MemoryPeer | None = None
         try:
             peer = self._peer = self._server.gateway.connect_in_memory(
-                Request(path=target.path, query=target.query, headers=headers),
+                Request(
+                    path=target.path, query=target.query, headers=headers, address=self._address
+                ),
                 lambda message: self._on_message(message) if self._peer is peer else None,
                 lambda: self.on_close() if self._peer is peer else None,
             )

@@ -94,6 +94,7 @@ class TestServer:
         namespace: str | None = None,
         path: str = "/socket.io/",
         revision: int = 4,
+        address: str = "127.0.0.1",
     ) -> TestClient:
         """A new client, by default of the first game. It may raise `ConnectionRefused`.
 
@@ -101,7 +102,7 @@ class TestServer:
         """
         target = target_for(self._games, path, revision, token, query or {}, auth or {})
         target = attrs.evolve(target, namespace=namespace or target.namespace)
-        client = TestClient(self, target, _lower(headers))
+        client = TestClient(self, target, _lower(headers), address)
         self._clients.append(client)
         await client.reconnect()
         return client
