@@ -20,6 +20,7 @@ _USERNAME = re.compile(r"[A-Za-z0-9_]{1,32}")
 _NO_SECRET = fingerprint("")
 _SUN_TEXTURES = range(6)
 _MINUTE_MS = 60_000
+_KNOWN_ADDRESSES = 4
 
 
 def log_in(world: World, ctx: Context[Settings], login: Login) -> None:
@@ -56,24 +57,40 @@ def set_up(world: World, ctx: Context[Settings], setup: SetupParameters) -> None
 
 
 def _has_room(world: World, ctx: Context[Settings]) -> bool:
-    return len(world.players) < ctx.settings.max_players
+    address, settings = ctx.client.address, ctx.settings
+    if address is not None and world.registrations[address] >= settings.players_per_address:
+        return False
+    return len(world.players) < settings.max_players
 
 
 def _authenticate(world: World, ctx: Context[Settings], name: str, offered: Credentials) -> bool:
-    player = world.players[name]
+    player, address = world.players[name], _address_of(ctx)
     # A wrong token does not count as a guess, so strangers cannot lock out a player who has one.
     if player.credentials.token not in (None, offered.token):
         return False
+    failures = player.failed_logins
     if ctx.now_ms - player.first_failure_ms >= _MINUTE_MS:
-        player.failed_logins = 0
-    if player.failed_logins >= ctx.settings.failed_logins_per_minute:
+        failures.clear()
+    if not _may_try(player, address, ctx.settings):
         return False
     if offered.secret != player.credentials.secret:
-        if not player.failed_logins:
+        if not failures:
             player.first_failure_ms = ctx.now_ms
-        player.failed_logins += 1
+        failures[address] = failures.get(address, 0) + 1
         return False
     return len(world.clients_of[name]) < ctx.settings.connections_per_player
+
+
+def _may_try(player: Player, address: str, settings: Settings) -> bool:
+    """A guesser shuts out only itself, and a crowd of them only addresses new to the account."""
+    failures = player.failed_logins
+    return failures.get(address, 0) < settings.failed_logins_per_address and (
+        address in player.addresses or sum(failures.values()) < settings.failed_logins_per_account
+    )
+
+
+def _address_of(ctx: Context[Settings]) -> str:
+    return ctx.client.address or "this machine"
 
 
 def _register(
@@ -86,6 +103,7 @@ def _register(
     player = Player(
         name, applicant.credentials, race, number, sun, sun_texture, home.name, home.position
     )
+    player.registered_at = ctx.client.address
     world.add_player(player, planets)
 
     sun_cell = cell_of(*position)
@@ -98,7 +116,9 @@ def _register(
 
 
 def _admit(world: World, ctx: Context[Settings], name: str) -> None:
-    player = world.players.read[name]
+    player, address = world.players[name], _address_of(ctx)
+    others = [known for known in player.addresses if known != address]
+    player.addresses = [*others, address][-_KNOWN_ADDRESSES:]
     race, home = RACES[player.race], world.planets.read[player.home]
     world.add_visit(ctx.client.id, name)
     ctx.cancel_timer(DEADLINE, ctx.client.id)

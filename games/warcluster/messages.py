@@ -7,7 +7,7 @@ from attrs import frozen
 from games.warcluster.geometry import MAP_EDGE
 from realtime import Length, Range, Refused, Secret, keys_by
 
-#: The one Socket.IO event, in both directions.
+#: The Socket.IO event that carries these objects, in both directions.
 EVENT = "message"
 MALFORMED = "Unable to parse request"
 
@@ -71,9 +71,15 @@ _SPELLINGS = {
 
 
 def read_command(event: str, arguments: list[Any]) -> tuple[str, list[Any]]:
-    """The request's command, and its fields as the classes above spell them."""
-    request = _respelled(arguments[0]) if event == EVENT and arguments else None
-    if not isinstance(request, dict) or not isinstance(request.get("Command"), str):
+    """The request's command, and its fields as the classes above spell them.
+
+    On Socket.IO, the command may also be the event's name.
+    """
+    request = _respelled(arguments[0]) if arguments else {}
+    if not isinstance(request, dict):
+        raise Refused(MALFORMED)
+    command = request.get("Command") if event == EVENT else event
+    if not isinstance(command, str):
         raise Refused(MALFORMED)
     if "Position" in request:
         request["Position"] = _respelled(request["Position"])
@@ -82,7 +88,7 @@ def read_command(event: str, arguments: list[Any]) -> tuple[str, list[Any]]:
     # The WarCluster bot repeats its start planets without end, so repeats must not count.
     if isinstance(keys := request.get("StartPlanets"), list) and set(map(type, keys)) == {str}:
         request["StartPlanets"] = list(dict.fromkeys(keys))
-    return request["Command"], [request]
+    return command, [request]
 
 
 def _respelled(value: Any) -> Any:

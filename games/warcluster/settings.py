@@ -43,6 +43,7 @@ class Settings:
     time_scale: Annotated[float, Range(0.01, 1000)] = 1
 
     max_players: Annotated[int, Range(1, 500_000)] = 20_000
+    players_per_address: Count = 100
     connections_per_player: Count = 100
     #: Fleets in flight and spies at work, together.
     fleets_per_player: Count = 10_000
@@ -51,7 +52,9 @@ class Settings:
     view_bytes: Annotated[int, Range(100_000)] = 4_000_000
     login_seconds: Seconds = 120
     setup_seconds: Seconds = 900
-    failed_logins_per_minute: Count = 20
+    #: Wrong secrets for one account in a minute: from one address, and from all together.
+    failed_logins_per_address: Count = 5
+    failed_logins_per_account: Count = 20
 
     def home_growth(self) -> Growth:
         return self._growth(self.home_seconds, self.home_cap)

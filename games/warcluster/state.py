@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from attrs import define, field
+from attrs import Factory, define, field
 
 from games.warcluster.geometry import Cell, Point, Scope, cell_of
 from games.warcluster.settings import Growth
@@ -79,7 +79,11 @@ class Player:
     home: str
     #: The centre of the last view.
     position: Point
-    failed_logins: int = 0
+    #: `Client.address` at registration, and at the latest logins with the newest last.
+    registered_at: str | None = None
+    addresses: list[str] = Factory(list)
+    #: By address, in the minute that began with `first_failure_ms`.
+    failed_logins: dict[str, int] = Factory(dict)
     first_failure_ms: int = 0
 
 
@@ -113,7 +117,7 @@ class Mission:
     start_ms: int
     travel_ms: int
     #: The area that the fleet is in.
-    cell: Cell = field(init=False, default=(0, 0))
+    cell: Cell = field(init=False, default=(0, 0), eq=False)
     #: Its JSON, which never changes.
     entry: bytes = field(init=False, default=b"", eq=False, repr=False)
 

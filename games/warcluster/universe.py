@@ -5,6 +5,7 @@ from typing import Any
 from attrs import define
 
 from games.warcluster import accounts, flights, landings, leaderboard, views, wire
+from games.warcluster.bot import Admiral
 from games.warcluster.events import Message
 from games.warcluster.geometry import Canvas
 from games.warcluster.messages import (
@@ -31,6 +32,7 @@ class Universe(World, Game):
     name = "warcluster"
     settings_class = Settings
     plain_paths = ("/universe",)
+    bot = Admiral
     routes = leaderboard.ROUTES
     emits = {EVENT: Message}
     invalid = unknown_event = MALFORMED

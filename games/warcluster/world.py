@@ -73,6 +73,8 @@ class World:
     crossings: list[tuple[int, str]] = field(init=False, factory=list, eq=False)
     #: Each player's missions and watches.
     fleet_counts: Counter[str] = field(init=False, factory=Counter, eq=False)
+    #: By address.
+    registrations: Counter[str | None] = field(init=False, factory=Counter, eq=False)
 
     def __attrs_post_init__(self) -> None:
         for name in self.planets:
@@ -116,6 +118,7 @@ class World:
 
     def _index_player(self, player: Player) -> None:
         self.sun_names.add(player.sun)
+        self.registrations[player.registered_at] += 1
         self.atlas.add_sun(cell_of(*sun_position(player.number)), wire.sun_entry(player))
         self._rank(player.name)
 

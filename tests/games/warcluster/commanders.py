@@ -8,6 +8,7 @@ from games.warcluster.state import Planet
 
 MALFORMED = "Unable to parse request"
 NOT_OWNER = "The mission owner does not own the start planet."
+HERE = "127.0.0.1"
 SCREEN = [800, 600]
 #: Far from every solar system of a test, so that views hold only what the test put there.
 FAR = 1_000_000
@@ -66,8 +67,8 @@ class Galaxy:
     def world(self):
         return self.server.game()
 
-    async def connect(self, token=None, path="/universe"):
-        return Commander(await self.server.connect(token, path=path))
+    async def connect(self, token=None, path="/universe", address=HERE):
+        return Commander(await self.server.connect(token, path=path, address=address))
 
     async def enter(self, name, race=0, **options):
         """Log in, and register if need be."""

@@ -2,14 +2,14 @@ import pytest
 
 from games.warcluster.settings import Settings
 from games.warcluster.systems import SunNames, planets_around, sun_position
-from tests.games.warcluster.commanders import MALFORMED, Galaxy, commands, errors, key, point
+from tests.games.warcluster.commanders import HERE, MALFORMED, Galaxy, commands, errors, key, point
 
 TOKEN = "a secret of my very own"
 WELCOME_BACK = ["server_params", "login_success"]
 
 
-async def attempt(galaxy, name, secret=None, token=None):
-    commander = await galaxy.connect(token)
+async def attempt(galaxy, name, secret=None, token=None, address=HERE):
+    commander = await galaxy.connect(token, address=address)
     outcome = commands(await commander.log_in(name, secret))
     assert commander.client.connected == (outcome != ["login_fail"])
     return outcome
@@ -91,13 +91,60 @@ async def test_a_token_at_registration_is_required_afterwards(galaxy):
 
 
 async def test_guessing_is_limited_for_each_account(rumpus):
-    galaxy = await Galaxy.open(rumpus, failed_logins_per_minute=3)
+    galaxy = await Galaxy.open(rumpus, failed_logins_per_address=3)
     await galaxy.enter_all("ann", "bob")
     for secret in ("one", "two", "three", None):
         assert await attempt(galaxy, "ann", secret) == ["login_fail"]
     assert await attempt(galaxy, "bob") == WELCOME_BACK
     await galaxy.server.advance(60)
     assert await attempt(galaxy, "ann") == WELCOME_BACK
+
+
+async def test_a_stranger_who_guesses_shuts_out_only_their_own_address(galaxy):
+    await galaxy.enter("ann", address="192.0.2.1")
+    for guess in range(30):
+        await attempt(galaxy, "ann", str(guess), address="192.0.2.66")
+    assert await attempt(galaxy, "ann", address="192.0.2.66") == ["login_fail"]
+    assert await attempt(galaxy, "ann", address="192.0.2.1") == WELCOME_BACK
+    assert await attempt(galaxy, "ann", address="192.0.2.2") == WELCOME_BACK
+
+
+async def test_many_guessers_are_limited_together_and_the_owner_still_gets_in(galaxy):
+    await galaxy.enter("ann", address="192.0.2.1")
+    for guess in range(20):
+        await attempt(galaxy, "ann", str(guess), address=f"198.51.100.{guess}")
+    assert await attempt(galaxy, "ann", address="198.51.100.99") == ["login_fail"]
+    assert await attempt(galaxy, "ann", address="192.0.2.1") == WELCOME_BACK
+
+
+async def test_one_address_cannot_fill_the_universe(rumpus):
+    galaxy = await Galaxy.open(rumpus, players_per_address=2)
+    waiting = await galaxy.connect(address="2001:db8::1")
+    await waiting.log_in("third")
+    for number in (2, 3):
+        await galaxy.enter(f"player{number}", address=f"2001:db8::{number}")
+    assert commands(await waiting.send("setup_parameters")) == ["login_fail"]
+    await galaxy.server.restart()
+    assert await attempt(galaxy, "third", address="2001:db8::4") == ["login_fail"]
+    assert await attempt(galaxy, "player2", address="2001:db8::4") == WELCOME_BACK
+    await galaxy.enter("third", address="192.0.2.1")
+    await galaxy.enter_all("those", "on", "this", "machine")
+    stored = repr(await galaxy.server.store.load(["warcluster/lobby"]))
+    assert "third" in stored
+    assert "192.0.2.1" not in stored
+
+
+async def test_a_command_can_be_the_name_of_an_event(galaxy):
+    ann = await galaxy.connect(path="/socket.io/")
+    await ann.client.emit("login", {"username": "gophie", "TwitterId": "1"})
+    await ann.client.emit("setup_parameters")
+    await ann.client.emit("scope_of_view", {"Position": {"x": 0, "y": 0}, "Resolution": [1, 1]})
+    order = {"Type": "Spy", "StartPlanets": [key("GOP7282")], "EndPlanet": key("GOP7280")}
+    assert await ann.client.call("start_mission", order) == {"message": "ok"}
+    answers = ["login_success", "scope_of_view_result", "send_missions", "state_change"]
+    assert commands(ann.heard())[2:] == answers
+    for event, argument in (("panda", order), ("start_mission", "panda")):
+        assert await ann.client.call(event, argument) == {"error": MALFORMED}
 
 
 async def test_secrets_are_neither_stored_nor_sent(galaxy):
