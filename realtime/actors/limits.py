@@ -24,6 +24,8 @@ class Limits(NetworkLimits):
     #: A game leaves memory when nobody is connected to it and no timer is due for this long.
     idle_seconds: float = 60
     keep_finished_days: float = 7
+    #: Past this size of the store, history and finished games go early.
+    store_bytes: int = 8 * 2**30
     #: Added to each player clock after an outage, for reconnecting.
     reconnect_seconds: float = 10
     #: How long the sender of an input that made a rule fail is not read from.

@@ -50,8 +50,9 @@ async def serve(
         listeners = await _listen(host, port)
         store: Store = MemoryStore()
         if data is not None:
-            history = config.limits.history_entries
-            store = await stack.enter_async_context(open_store(data, history_entries=history))
+            history, size = config.limits.history_entries, config.limits.store_bytes
+            opening = open_store(data, history_entries=history, store_bytes=size)
+            store = await stack.enter_async_context(opening)
         keys = Keys(secrets.token_bytes() if data is None else server_key(data))
         services = [
             Service(game.lobby, game.settings, keys, recovery_seconds=game.recovery_seconds)

@@ -98,10 +98,20 @@ def reading(folder: Path) -> Iterator[sqlite3.Connection]:
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[sqlite3.Connection]:
+def syncing(path: Path) -> Iterator[sqlite3.Connection]:
     with closing(_connect(path, "mode=rw")) as db:
         db.executescript(
-            f"""PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON"
+        )
+        yield db
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[sqlite3.Connection]:
+    with syncing(path) as db:
+        # A commit copies the write-ahead file itself only if `Checkpoints` falls far behind.
+        db.executescript(
+            f"""PRAGMA wal_autocheckpoint = 16384;
             PRAGMA journal_size_limit = {2**24}; PRAGMA cache_size = -16384;
             PRAGMA temp_store = MEMORY; PRAGMA secure_delete = FAST;
             {_script("procedures.sql")}"""

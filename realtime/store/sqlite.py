@@ -1,5 +1,6 @@
 """The store of one machine: a SQLite file in the data folder, used from a worker thread."""
 
+import math
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
@@ -8,16 +9,17 @@ from typing import TypeVar
 import trio
 
 from realtime.store import database
+from realtime.store.checkpoints import open_checkpoints
 from realtime.store.folder import DATABASE, explained, locked, make_private
 from realtime.store.interface import Batch, Contents, StoredGame, StoreError
 from realtime.store.reader import Reader, read_tails
-from realtime.store.writer import Writer
+from realtime.store.writer import Retention, Writer
 
 T = TypeVar("T")
 
 
 class SqliteStore:
-    def __init__(self, folder: Path, history_entries: int, resources: ExitStack) -> None:
+    def __init__(self, folder: Path, retention: Retention, resources: ExitStack) -> None:
         self._path = path = folder / DATABASE
         with explained("open", path):
             resources.enter_context(locked(folder))
@@ -28,7 +30,8 @@ class SqliteStore:
             make_private(folder)
             db = resources.enter_context(database.writing(path))
             self._reader = Reader(db, tails)
-            self._writer = Writer(db, tails, history_entries)
+            checkpoints = resources.enter_context(open_checkpoints(path))
+            self._writer = Writer(db, checkpoints, tails, retention)
         # Its own, so that no commit queues behind other users of threads.
         self._thread = trio.CapacityLimiter(1)
         self._failure: StoreError | None = None
@@ -63,11 +66,13 @@ class SqliteStore:
 
 
 @asynccontextmanager
-async def open_store(folder: Path, *, history_entries: int) -> AsyncIterator[SqliteStore]:
+async def open_store(
+    folder: Path, *, history_entries: int, store_bytes: float = math.inf
+) -> AsyncIterator[SqliteStore]:
     """Take the folder, creating it if need be. A store that is refused is left as it was."""
-    resources = ExitStack()
+    resources, retention = ExitStack(), Retention(history_entries, store_bytes)
     try:
-        yield await trio.to_thread.run_sync(SqliteStore, folder, history_entries, resources)
+        yield await trio.to_thread.run_sync(SqliteStore, folder, retention, resources)
     finally:
         with trio.CancelScope(shield=True):
             await trio.to_thread.run_sync(resources.close)

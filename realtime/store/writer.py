@@ -5,6 +5,8 @@ appends one row to a log, and entries wait in memory to be filed as a chapter wi
 next snapshot. Those that wait too long are filed without one, which keeps the log short.
 """
 
+import logging
+import math
 import sqlite3
 from collections import deque
 from collections.abc import Iterator
@@ -12,15 +14,22 @@ from contextlib import contextmanager
 from typing import Any
 
 import orjson
+from attrs import frozen
 
+from realtime.store.checkpoints import Checkpoints
 from realtime.store.database import SEPARATOR, run_over
 from realtime.store.interface import Batch, Snapshot
 from realtime.store.reader import Tail, Tails
+
+log = logging.getLogger("rumpus")
 
 #: Bounds the entries that wait in memory, and what a start has to read.
 LOG_BYTES = 8 * 2**20
 _BYTES_PER_COMMIT = 200
 _GAMES_PER_STEP = 50
+_PAGE_BYTES = 4096
+_PAGES_PER_CHECKPOINT = 500
+_ANY_DISCARDED = "SELECT 1 FROM discarded LIMIT 1"
 #: Each table that holds a game's data, its key, and how many rows one step of a sweep deletes.
 _SWEPT = (
     ("chapters", "rowid", 250),
@@ -29,13 +38,26 @@ _SWEPT = (
 )
 
 
+@frozen
+class Retention:
+    history_entries: int
+    #: Past this size, what is kept only for replay gives way, so that games do not fill the disk.
+    store_bytes: float
+
+
 class Writer:
     """After any failure it is out of step with the file, and must not be used again."""
 
-    def __init__(self, db: sqlite3.Connection, tails: Tails, history_entries: int) -> None:
+    def __init__(
+        self, db: sqlite3.Connection, checkpoints: Checkpoints, tails: Tails, retention: Retention
+    ) -> None:
         self._db = db
+        self._checkpoints = checkpoints
+        self._written_bytes = 0
+        self._next_checkpoint = _PAGES_PER_CHECKPOINT
         self._tails = tails
-        self._history_entries = history_entries
+        self._retention = retention
+        self._too_large = self._warned = False
         sizes = f"SELECT id, length(entries) + {_BYTES_PER_COMMIT} FROM log ORDER BY id"
         self._log: deque[tuple[int, int]] = deque(db.execute(sizes))
         self._log_bytes = sum(size for _, size in self._log)
@@ -44,9 +66,29 @@ class Writer:
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
-        self._db.execute("BEGIN IMMEDIATE")
-        with self._db:
+        db = self._db
+        self._checkpoints.finish(db)
+        db.execute("BEGIN IMMEDIATE")
+        with db:
             yield
+        # Python cannot ask SQLite how many pages it wrote, and a guess will do.
+        pages = db.total_changes + self._written_bytes // _PAGE_BYTES
+        if pages >= self._next_checkpoint:
+            self._next_checkpoint = pages + _PAGES_PER_CHECKPOINT
+            self._checkpoints.start()
+            if self._measure() and self._sweep_before is None:
+                self._sweep_before = 0
+
+    def _measure(self) -> bool:
+        (size,) = self._db.execute(
+            """SELECT (page_count - freelist_count) * page_size
+            FROM pragma_page_count, pragma_freelist_count, pragma_page_size"""
+        ).fetchone()
+        self._too_large = size > self._retention.store_bytes
+        if self._too_large and not self._warned:
+            self._warned = True
+            log.warning("the store has reached store_bytes, so it keeps less for `rumpus replay`")
+        return self._too_large
 
     def commit(self, batch: Batch) -> None:
         with self._transaction():
@@ -64,6 +106,7 @@ class Writer:
         self._append(commit_id, batch.alive_ms, entries)
         chapters = [self._chapter(snapshot, commit_id) for snapshot in snapshots]
         chapters += self._shorten_log()
+        self._written_bytes += sum(len(row[2]) + len(row[3] or b"") for row in chapters)
         run_over(db, "INSERT INTO put_chapter {rows}", chapters)
         run_over(db, "INSERT INTO put_row {rows}", _changed_rows(snapshots))
         run_over(db, "INSERT INTO put_note {rows}", _notes(batch))
@@ -83,6 +126,7 @@ class Writer:
         size = len(joined) + _BYTES_PER_COMMIT
         self._log.append((commit_id, size))
         self._log_bytes += size
+        self._written_bytes += size
 
     def _chapter(self, snapshot: Snapshot, commit_id: int) -> tuple[Any, ...]:
         address, sequence, entries = snapshot.address, snapshot.sequence, []
@@ -93,7 +137,7 @@ class Writer:
             if later := tail.entries[count:]:
                 self._tails[address] = Tail(commit_id, sequence + 1, later)
         about = snapshot.kind, snapshot.status, snapshot.time_ms, snapshot.wake_ms
-        keep_from = sequence - self._history_entries
+        keep_from = sequence - (0 if self._too_large else self._retention.history_entries)
         joined = SEPARATOR.join(entries)
         return address, sequence, joined, snapshot.head, *about, commit_id, keep_from
 
@@ -103,19 +147,19 @@ class Writer:
 
     def _shorten_log(self) -> list[tuple[Any, ...]]:
         """Drop the oldest commits, and return the chapters that have to take their place."""
-        log, tails = self._log, self._tails
+        commits, tails = self._log, self._tails
         chapters = []
-        oldest = log[0][0]
-        while len(log) > 1:
+        oldest = commits[0][0]
+        while len(commits) > 1:
             address = next(iter(tails), "")
-            if not tails or tails[address].commit_id > log[0][0]:
-                self._log_bytes -= log.popleft()[1]
+            if not tails or tails[address].commit_id > commits[0][0]:
+                self._log_bytes -= commits.popleft()[1]
             elif self._log_bytes > LOG_BYTES:
                 chapters.append(self._chapter_of_tail(address))
             else:
                 break
-        if log[0][0] > oldest:
-            self._db.execute("DELETE FROM log WHERE id < ?", [log[0][0]])
+        if commits[0][0] > oldest:
+            self._db.execute("DELETE FROM log WHERE id < ?", [commits[0][0]])
         return chapters
 
     def sweep(self, finished_before_ms: int) -> None:
@@ -125,10 +169,12 @@ class Writer:
 
     def _sweep_step(self) -> None:
         db = self._db
+        # No more go early until the space of those that already went has been freed.
+        early = self._too_large and self._measure() and not db.execute(_ANY_DISCARDED).fetchone()
         expired = db.execute(
             f"""DELETE FROM games WHERE id IN (SELECT id FROM games
-            WHERE status = 'finished' AND time_ms < ? LIMIT {_GAMES_PER_STEP})""",
-            [self._sweep_before],
+            WHERE status = 'finished' AND time_ms < ? ORDER BY time_ms LIMIT {_GAMES_PER_STEP})""",
+            [math.inf if early else self._sweep_before],
         ).rowcount
         these = f"game IN (SELECT game FROM discarded ORDER BY game LIMIT {_GAMES_PER_STEP})"
         for table, key, most in _SWEPT:
@@ -136,7 +182,7 @@ class Writer:
             if db.execute(f"DELETE FROM {table} WHERE ({key}) IN ({some})").rowcount == most:
                 return
         cleared = db.execute(f"DELETE FROM discarded WHERE {these}").rowcount
-        if max(expired, cleared) < _GAMES_PER_STEP:
+        if max(expired, cleared) < _GAMES_PER_STEP and not (self._too_large and cleared):
             self._sweep_before = None
 
     def move(self, address: str, new_address: str, batch: Batch) -> None:

@@ -3,15 +3,17 @@
 import shutil
 import sqlite3
 import stat
+import threading
 from contextlib import closing
 
 import pytest
 
-from realtime.store import database, writer
+from realtime.store import checkpoints, database, writer
 from realtime.store.folder import DATABASE, KEY_FILE, KEY_VARIABLE, server_key
 from realtime.store.interface import Batch, StoreError
 from realtime.store.reader import open_reader
 from realtime.store.sqlite import open_store
+from tests.realtime.net.application import until
 from tests.realtime.store.batches import entries, play, snapshot, texts
 
 A = "game/a"
@@ -178,6 +180,60 @@ async def test_an_endless_game_stops_growing(folder, monkeypatch):
     with open_reader(folder) as reader:
         assert reader.history(A).entries == texts(1901, 2000)
         assert reader.history(quiet).entries == texts(1, 1)
+
+
+async def test_past_its_size_the_store_gives_up_the_oldest_finished_games(folder, caplog):
+    async with open_store(folder, history_entries=10**6, store_bytes=2**22) as store:
+        await store.commit(Batch(entries(A, 1, 3), [snapshot(A)]))
+        for first in range(0, 3000, 30):
+            games = {f"game/{number}": number for number in range(first, first + 30)}
+            starts = [snapshot(address, rows=many_rows(1, b"1" * 8000)) for address in games]
+            ends = [snapshot(a, 1, "finished", time_ms=number) for a, number in games.items()]
+            await store.commit(Batch(snapshots=starts + ends))
+    assert (folder / DATABASE).stat().st_size < 2**23
+    with open_reader(folder) as reader:
+        kept = sorted(game.time_ms for game in reader.summaries() if game.status == "finished")
+        assert len(kept) > 300 and kept == list(range(kept[0], 3000))
+        assert reader.load([A])[A].entries == texts(1, 3)
+    assert caplog.text.count("store_bytes") == 1
+
+
+async def test_past_its_size_the_store_gives_up_the_history_of_live_games(folder):
+    async with open_store(folder, history_entries=10**6, store_bytes=2**22) as store:
+        await store.commit(Batch(snapshots=[snapshot(A)]))
+        for number in range(1, 60):
+            await store.commit(Batch([(A, number, b"1" * 200_000)], [snapshot(A, number)]))
+        await store.commit(Batch(entries(A, 100, 101)))
+        assert (await store.load([A]))[A].entries == texts(100, 101)
+    assert (folder / DATABASE).stat().st_size < 2**23
+
+
+async def test_no_commit_waits_for_the_write_ahead_file_to_be_copied(folder, monkeypatch):
+    def slow_copy(self):
+        go_on.wait(30)
+        copy(self)
+
+    go_on, copy = threading.Event(), checkpoints.Checkpoints._copy
+    monkeypatch.setattr(checkpoints.Checkpoints, "_copy", slow_copy)
+    async with opened(folder) as store:
+        size = (folder / DATABASE).stat().st_size
+        for number in range(8):
+            rows = many_rows(1000, b"1" * 900)
+            await store.commit(Batch(snapshots=[snapshot(f"game/{number}", rows=rows)]))
+        size_meanwhile = (folder / DATABASE).stat().st_size
+        go_on.set()
+        assert size_meanwhile == size
+        await until(lambda: (folder / DATABASE).stat().st_size > 7_000_000)
+
+
+async def test_the_write_ahead_file_starts_over_though_commits_never_pause(folder, monkeypatch):
+    # As if each copy had been overtaken by further commits.
+    monkeypatch.setattr(checkpoints.Checkpoints, "_copy", lambda self: None)
+    async with opened(folder, history_entries=0) as store:
+        await store.commit(Batch(snapshots=[snapshot(A)]))
+        for number in range(1, 50):
+            await store.commit(Batch([(A, number, b"1" * 100_000)], [snapshot(A, number)]))
+        assert (folder / f"{DATABASE}-wal").stat().st_size < 7_000_000  # of 10 MB written
 
 
 async def test_a_large_sweep_goes_in_steps_and_leaves_nothing(folder):
