@@ -25,7 +25,7 @@ from realtime.bots.match import MatchBot, MatchSoak
 from realtime.bots.soak import Soak
 from realtime.matches.letters import Wish
 from realtime.matches.match import BaseMatch
-from realtime.matches.matchmaker import BaseMatchmaker
+from realtime.matches.matchmaker import BaseMatchmaker, Placed
 from realtime.matches.standard import Match, Matchmaker
 from realtime.net import Request, Response
 
@@ -50,6 +50,7 @@ __all__ = [
     "Matchmaker",
     "Named",
     "Pattern",
+    "Placed",
     "Range",
     "Refused",
     "Request",

@@ -10,7 +10,7 @@ from attrs import define
 from games.darsia.arena import Arena
 from games.darsia.bot import Fighter
 from games.darsia.messages import Arrival, Entry, Settings
-from realtime import BaseMatchmaker, Context, Request, Response, Site, Wish, on, route
+from realtime import BaseMatchmaker, Context, Placed, Request, Response, Site, Wish, on, route
 
 
 @route("PUT", "/api/v1/entrance/login")
@@ -34,7 +34,7 @@ class Lobby(BaseMatchmaker):
         self.place(ctx, Wish(kind, name=arrival.name, options=options))
 
     @on("enter_match")
-    def enter(self, ctx: Context, entry: Entry) -> None:
+    def enter(self, ctx: Context, entry: Entry) -> Placed:
         """Take a seat: in the match `code`, else in a new `private` one, else in any."""
         code, options = entry.code.strip().upper(), {"item": str(entry.item)}
         wish = Wish(

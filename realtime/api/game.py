@@ -1,5 +1,6 @@
 """The base class of every game."""
 
+import inspect
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
@@ -9,7 +10,7 @@ from attrs import frozen
 from realtime.api.checking import check_data
 from realtime.api.clients import Client
 from realtime.api.context import Context
-from realtime.api.errors import Refused
+from realtime.api.errors import GameError, Refused
 from realtime.api.web import Route, Site
 from realtime.net import Request
 
@@ -112,6 +113,13 @@ class Game:
         """In the lobby: the operator changed the settings. Other games keep those they had."""
 
     # --- Outside the rules ---
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        # It cannot wait for the other checks: `define` drops such a member without a word.
+        for field in getattr(super(cls, cls), "__attrs_attrs__", ()):
+            if field.name in vars(cls) and field.name not in inspect.get_annotations(cls):
+                raise GameError(f"{cls.__name__}.{field.name} hides an inherited field: rename it")
 
     @classmethod
     def lobby(cls) -> type["Game"]:

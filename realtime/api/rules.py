@@ -5,6 +5,8 @@ from typing import Any, TypeVar
 
 from attrs import frozen
 
+from realtime.api.errors import GameError
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 #: Takes the game, the context and the request's first argument, still unchecked.
@@ -41,6 +43,12 @@ def _marking(trigger: Trigger) -> Callable[[F], F]:
     return decorate
 
 
+def _require_name(name: object, decorator: str) -> None:
+    if not isinstance(name, str):
+        rule = getattr(name, "__qualname__", "a rule")
+        raise GameError(f'@{decorator} on {rule} needs a name, as in @{decorator}("move")')
+
+
 def triggers_of(function: object) -> tuple[Trigger, ...]:
     found: tuple[Trigger, ...] = getattr(function, "triggers", ())
     return found
@@ -59,6 +67,7 @@ def on(
     `max_bytes`, is refused with the reason `invalid`. `guard` runs before that, and may refuse
     first. What the rule returns is the acknowledgement.
     """
+    _require_name(event, "on")
     return _marking(OnEvent((event, *aliases), invalid, guard, max_bytes))
 
 
@@ -68,6 +77,7 @@ def timer(name: str, *, world: bool = False) -> Callable[[F], F]:
     A timer is a player's clock, which stands still while the server is down, unless it is a
     `world` timer.
     """
+    _require_name(name, "timer")
     return _marking(OnTimer(name, world))
 
 

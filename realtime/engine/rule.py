@@ -3,13 +3,14 @@
 import base64
 import inspect
 from collections.abc import Callable, Sequence
-from typing import Any, get_type_hints
+from typing import Any, get_origin, get_type_hints
 
 import attrs
 
 from protocol import jsontext
 from protocol.socketio import decode_arguments, encode_arguments
 from realtime.api.checking import Invalid, checker
+from realtime.api.context import Context
 from realtime.api.errors import GameError, Refused
 from realtime.api.rules import Guard
 from realtime.engine.storing import Codec
@@ -49,6 +50,10 @@ def parameters_of(function: Callable[..., Any]) -> list[tuple[Any, Any]]:
         hints = get_type_hints(function, include_extras=True)
     except NameError as error:
         raise GameError(f"{place_of(function)} has an unknown annotation: {error}") from None
+    second = parameters[1].name
+    context = hints.get(second, Any)
+    if second != "ctx" and (get_origin(context) or context) not in (Context, Any):
+        raise GameError(f"{place_of(function)} must take ctx before {second}")
     named = [p for p in parameters[2:] if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
     return [(hints.get(p.name, Any), p.default) for p in named]
 

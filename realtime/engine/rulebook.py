@@ -12,6 +12,7 @@ from realtime.api.game import Game
 from realtime.api.rules import OnEvent, OnTimer, Trigger, triggers_of
 from realtime.api.table import Table
 from realtime.engine import system
+from realtime.engine.mistakes import check_class
 from realtime.engine.rule import (
     MESSAGE,
     REQUEST,
@@ -21,11 +22,9 @@ from realtime.engine.rule import (
     Rule,
     parameters_of,
     place_of,
-    require_synchronous,
 )
 from realtime.engine.storing import Codec, stored_fields
 
-_HOOKS = [name for name in vars(Game) if name.startswith("on_") or name == "keeps_seat"]
 _MEMBER_HOOKS = ("on_join", "on_drop", "on_return", "on_leave", "keeps_seat")
 
 
@@ -37,6 +36,7 @@ class Rulebook:
     def __init__(self, cls: type[Game], lobby: type[Game]) -> None:
         if "__attrs_attrs__" not in vars(cls):
             raise GameError(f"{cls.__name__} must be decorated with @attrs.define")
+        check_class(cls)
         self.cls = cls
         self.kind = cls.__name__
         self.is_lobby = cls is lobby
@@ -77,11 +77,6 @@ class Rulebook:
             raise GameError(f"each field of {self.kind} needs a default")
         for name, hint in stored_fields(self.cls).items():
             place = f"{self.kind}.{name}"
-            if hasattr(Game, name):
-                raise GameError(
-                    f"{place} is a field, but Game uses that name. "
-                    "To set it for the class, leave out the annotation"
-                )
             if get_origin(hint) is Table:
                 self.tables[name] = Codec(get_args(hint)[0], place)
             else:
@@ -89,8 +84,6 @@ class Rulebook:
 
     def _read_rules(self) -> None:
         cls = self.cls
-        for hook in _HOOKS:
-            require_synchronous(getattr(cls, hook))
         for event in cls.emits:
             require_free_name(event, f"{self.kind}.emits")
         for name in dict.fromkeys(name for base in reversed(cls.__mro__) for name in vars(base)):

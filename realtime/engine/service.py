@@ -2,7 +2,6 @@
 
 import hashlib
 import random
-import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -14,6 +13,7 @@ from realtime.api.errors import GameError
 from realtime.api.game import Game
 from realtime.engine import system
 from realtime.engine.keys import Keys
+from realtime.engine.mistakes import require_name
 from realtime.engine.rule import MESSAGE, MISSING, Rule
 from realtime.engine.rulebook import Rulebook, overrides
 from realtime.engine.storing import Codec
@@ -33,8 +33,7 @@ class Service:
         recovery_seconds: float = 0,
         dice: Callable[[str], Chance] = seeded_dice,
     ) -> None:
-        if not re.fullmatch(r"[A-Za-z][\w-]*", getattr(lobby, "name", ""), re.ASCII):
-            raise GameError(f"{lobby.__name__} needs a `name` of letters, digits and dashes")
+        require_name(lobby)
         self.name = lobby.name
         self.keys = keys
         self.dice = dice

@@ -1,23 +1,28 @@
 """The lobby that opens matches and finds each client its seat, without any events."""
 
+import inspect
 from bisect import bisect_left, insort
-from typing import Any, TypedDict, cast
+from typing import Annotated, Any, TypeAlias, TypedDict, cast
 
 from attrs import Factory, define, field
 
 from realtime.api.clients import LOBBY
 from realtime.api.context import Context
-from realtime.api.errors import Refused
+from realtime.api.errors import GameError, Refused
 from realtime.api.game import Game
+from realtime.api.messages import CheckedAs
 from realtime.api.rules import receive
 from realtime.api.table import Table
 from realtime.api.web import Site, route
 from realtime.matches.letters import ListMatches, MatchReport, MatchTicket, Phase, Wish
-from realtime.matches.match import BaseMatch
+from realtime.matches.match import Admission, BaseMatch
 from realtime.net import Request, Response
 
 CODE_LENGTH = 8
 _LISTED = 50
+
+#: What a rule that calls `place` returns: nothing, since the match answers. The schema says how.
+Placed: TypeAlias = Annotated[None, CheckedAs(Admission)]
 
 #: The age and code of matches, oldest first.
 _Queue = list[tuple[int, str]]
@@ -74,6 +79,12 @@ class BaseMatchmaker(Game):
 
     @classmethod
     def __attrs_init_subclass__(cls) -> None:
+        if cls.creates:
+            try:
+                inspect.signature(cls.creates[0]).bind(capacity=2, private=False)
+            except TypeError as error:
+                match = cls.creates[0].__name__
+                raise GameError(f"each field of {match} needs a default: {error}") from None
         if hasattr(cls, "name"):
             own = [other for other in cls.routes if other.handler is not _serve_list]
             cls.routes = (*own, route("GET", f"/{cls.name}/matches")(_serve_list))

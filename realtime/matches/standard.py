@@ -6,7 +6,7 @@ from typing import Any, get_type_hints
 from attrs import define
 
 from realtime.api.context import Context
-from realtime.api.errors import Refused
+from realtime.api.errors import GameError, Refused
 from realtime.api.game import Game
 from realtime.api.rules import on
 from realtime.matches.events import (
@@ -20,7 +20,7 @@ from realtime.matches.events import (
 )
 from realtime.matches.letters import Wish
 from realtime.matches.match import BaseMatch
-from realtime.matches.matchmaker import BaseMatchmaker, MatchList
+from realtime.matches.matchmaker import BaseMatchmaker, MatchList, Placed
 
 _LONGEST_ECHO = 100
 
@@ -80,7 +80,11 @@ class Match(BaseMatch):
         if self.spectators:
             audiences[None] = self.spectators
         for seat, audience in audiences.items():
-            ctx.send("match:state", {**status, "you": seat, "view": self.view(seat)}, to=audience)
+            state = {**status, "you": seat, "view": self.view(seat)}
+            try:
+                ctx.send("match:state", state, to=audience)
+            except GameError as error:
+                raise GameError(f"{type(self).__name__}.view({seat}): {error}") from None
 
     def _status(self, ctx: Context[Any]) -> MatchStatus:
         result = self.result
@@ -127,22 +131,22 @@ class Matchmaker(BaseMatchmaker):
         self.place(ctx, Wish("return"))
 
     @on("match:find")
-    def _find(self, ctx: Context[Any], request: SeatRequest) -> None:
+    def _find(self, ctx: Context[Any], request: SeatRequest) -> Placed:
         """Take a seat in the oldest open match, or in a new one."""
         self.place(ctx, Wish("find", name=request.name.strip()))
 
     @on("match:host")
-    def _host(self, ctx: Context[Any], request: SeatRequest) -> None:
+    def _host(self, ctx: Context[Any], request: SeatRequest) -> Placed:
         """Open a private match, which others can enter only by its code."""
         self.place(ctx, Wish("host", name=request.name.strip()))
 
     @on("match:join")
-    def _join(self, ctx: Context[Any], request: JoinRequest) -> None:
+    def _join(self, ctx: Context[Any], request: JoinRequest) -> Placed:
         """Take a seat in the match with this code."""
         self.place(ctx, Wish("join", request.code.strip().upper(), request.name.strip()))
 
     @on("match:watch")
-    def _watch(self, ctx: Context[Any], request: WatchRequest) -> None:
+    def _watch(self, ctx: Context[Any], request: WatchRequest) -> Placed:
         """Watch the match with this code."""
         self.place(ctx, Wish("watch", request.code.strip().upper()))
 

@@ -13,7 +13,8 @@ from realtime.store.interface import StoredGame
 
 _REPLAY_CAUSES = (
     "A rule may use only its state, its input and ctx: no real clock, no `random`, no set's "
-    "order, and no object that is held in two places of the state"
+    "order, no attribute that lacks a field's annotation, and no object that is held in two "
+    "places of the state"
 )
 
 
