@@ -79,7 +79,7 @@ class Hub:
         self.meters = Meters()
         self.journal = Journal(store, self.clock, self.meters, take_turn)
         self.post_office = PostOffice(self, contents.mail)
-        self.receipts = Receipts(self.journal, limits, contents.receipts)
+        self.receipts = Receipts(self.journal, limits, services[0].keys, contents.receipts)
         self.stored_bots = contents.bots
         self.recovery = Recovery(self)
         self.actors: dict[str, Actor] = {}

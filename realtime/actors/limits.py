@@ -32,6 +32,7 @@ class Limits(NetworkLimits):
     fault_pause_seconds: float = 1
     #: Answers kept for retries: for each player, and in all.
     receipts_per_player: int = 128
+    receipt_bytes_per_player: int = 2**20
     receipt_bytes: int = 32 * 2**20
     #: What connection state recovery keeps for one client, and how many clients it waits for.
     recovery_events: int = 512

@@ -12,8 +12,11 @@ from realtime.actors.journal import Journal
 from realtime.actors.limits import Limits
 from realtime.api.clients import fingerprint
 from realtime.engine.effects import Reply
+from realtime.engine.instance import refusal_reply
+from realtime.engine.keys import Keys
 
 _OVERHEAD_BYTES = 300
+_UNREADABLE = refusal_reply("Already done")
 
 
 def receipt_key(service: str, player: str, retry_id: str) -> str:
@@ -25,7 +28,12 @@ def _owner(key: str) -> str:
 
 
 class Receipts:
-    def __init__(self, journal: Journal, limits: Limits, stored: Mapping[str, bytes]) -> None:
+    """Answers are kept sealed, since one may hold a token or a derived secret."""
+
+    def __init__(
+        self, journal: Journal, limits: Limits, keys: Keys, stored: Mapping[str, bytes]
+    ) -> None:
+        self._keys = keys
         self._journal = journal
         self._limits = limits
         #: Players in order of their last use, and each one's answers from oldest to newest.
@@ -45,8 +53,7 @@ class Receipts:
             self._pending[key].append(call)
             return False
         if text := self._players.get(_owner(key), {}).get(key):
-            _, json, attachments = orjson.loads(text)
-            call.answer(Reply(json.encode(), [base64.b64decode(data) for data in attachments]))
+            call.answer(self._reply_in(text))
             return False
         self._pending[key] = []
         call.receipt = key
@@ -57,9 +64,16 @@ class Receipts:
         """Store the answer in the same commit as the input that gave it."""
         self._count += 1
         attachments = [base64.b64encode(data).decode() for data in reply.attachments]
-        text = orjson.dumps((self._count, reply.json.decode(), attachments))
+        sealed = self._keys.seal(orjson.dumps((reply.json.decode(), attachments)))
+        text = orjson.dumps((self._count, sealed))
         self._journal.batch().receipts[key] = text
         self._keep(key, text)
+
+    def _reply_in(self, text: bytes) -> Reply:
+        if (answer := self._keys.unseal(orjson.loads(text)[1])) is None:
+            return _UNREADABLE
+        json, attachments = orjson.loads(answer)
+        return Reply(json.encode(), [base64.b64decode(data) for data in attachments])
 
     def _answer_repeats(self, key: str, reply: Reply) -> None:
         for repeat in self._pending.pop(key, ()):
@@ -72,7 +86,10 @@ class Receipts:
         self._players.move_to_end(owner)
         answers[key] = text
         self._bytes += len(text) + _OVERHEAD_BYTES
-        if len(answers) > self._limits.receipts_per_player:
+        while len(answers) > self._limits.receipts_per_player or (
+            len(answers) > 1
+            and sum(map(len, answers.values())) > self._limits.receipt_bytes_per_player
+        ):
             self._forget_oldest(owner)
         while self._bytes > self._limits.receipt_bytes:
             self._forget_oldest(next(iter(self._players)))

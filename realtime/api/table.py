@@ -4,7 +4,14 @@ from collections.abc import Iterator, Mapping, MutableMapping
 from types import MappingProxyType
 from typing import TypeVar
 
+from realtime.api.errors import GameError
+
 V = TypeVar("V")
+
+
+def _require_text(key: object) -> None:
+    if not isinstance(key, str):
+        raise GameError(f"a Table's keys are strings, not {key!r}")
 
 
 class Table(MutableMapping[str, V]):
@@ -18,6 +25,8 @@ class Table(MutableMapping[str, V]):
 
     def __init__(self, rows: Mapping[str, V] | None = None) -> None:
         self._rows: dict[str, V] = dict(rows or {})
+        for key in self._rows:
+            _require_text(key)
         self._changed = set(self._rows)
         #: The rows, for looking only. Its order differs after a restart: sort what you iterate.
         self.read: Mapping[str, V] = MappingProxyType(self._rows)
@@ -28,6 +37,8 @@ class Table(MutableMapping[str, V]):
         return row
 
     def __setitem__(self, key: str, row: V) -> None:
+        if type(key) is not str:
+            _require_text(key)
         self._rows[key] = row
         self._changed.add(key)
 

@@ -29,16 +29,32 @@ if TYPE_CHECKING:
 GRACE = "$grace"
 
 _BULKY_BYTES = 32 * 1024
+#: Further off, a due time would not fit the store's integers.
+_LONGEST_TIMER_SECONDS = 1e12
 _GAME_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
 _AUDIENCE_PREFIXES = (CLIENT_PREFIX, PLAYER_PREFIX, GROUP_PREFIX, EVERYONE)
 
 
+# Effects are carried out after the commit, where an error would end the server and not one rule.
+# So all that they hold is checked here.
+
+
+def _key(key: object) -> str:
+    if not (isinstance(key, str) and key.startswith(_AUDIENCE_PREFIXES)):
+        raise GameError(f"{key!r} is not a client's id, a player's id or a group(...)")
+    return key
+
+
 def _keys(audience: Audience) -> Keys:
-    keys = audience if isinstance(audience, str) else tuple(sorted(audience))
-    for key in (keys,) if isinstance(keys, str) else keys:
-        if not (isinstance(key, str) and key.startswith(_AUDIENCE_PREFIXES)):
-            raise GameError(f"{key!r} is not a client's id, a player's id or a group(...)")
-    return keys
+    if isinstance(audience, str) or not hasattr(audience, "__iter__"):
+        return _key(audience)
+    return tuple(sorted(map(_key, audience)))
+
+
+def _client_id(client_id: object) -> str:
+    if not isinstance(client_id, str):
+        raise GameError(f"{client_id!r} is not a client's id")
+    return client_id
 
 
 class RuleContext:
@@ -115,6 +131,8 @@ class RuleContext:
             raise GameError(f"the event {event!r} is not JSON: {_cause(error)}") from None
         if len(json) > _BULKY_BYTES:
             self.bulky = True
+        if within is not None:
+            _key(within)
         receivers = EVERYONE if to is EVERYONE else _keys(to)
         self.effects.append(Send(json, attachments, receivers, _keys(skip) if skip else (), within))
 
@@ -137,13 +155,13 @@ class RuleContext:
         keys = (groups,) if isinstance(groups, str) else tuple(groups)
         if not all(key.startswith(GROUP_PREFIX) for key in keys):
             raise GameError("ctx.listen takes groups, as group(...) makes them")
-        self.effects.append(Listen(client_id, keys))
+        self.effects.append(Listen(_client_id(client_id), keys))
 
     def unchanged(self) -> None:
         self.changed = False
 
     def start_timer(self, name: str, seconds: float, key: str = "") -> None:
-        if not math.isfinite(seconds):
+        if not -math.inf < seconds < _LONGEST_TIMER_SECONDS:
             raise GameError(f"the timer {name!r} cannot run for {seconds} seconds")
         due = self.now_ms + max(1, round(seconds * 1000))
         self.instance.timers.start(self._timer(name, key), due)
@@ -177,7 +195,7 @@ class RuleContext:
         self._take_out(Detach(client_id, disconnect=True))
 
     def _take_out(self, detach: Detach) -> None:
-        self.instance.members.pop(detach.client_id, None)
+        self.instance.members.pop(_client_id(detach.client_id), None)
         self.cancel_timer(GRACE, detach.client_id)
         self.effects.append(detach)
 
@@ -200,6 +218,8 @@ class RuleContext:
         self._post(game_id, TICKET, ticket, self.client)
 
     def _post(self, game_id: str, kind: str, message: object, client: Client | None) -> None:
+        if not isinstance(game_id, str):
+            raise GameError(f"a game's id is a string, not {game_id!r}")
         rule = self.instance.service.receiver_of(message)
         self.effects.append(Post(game_id, kind, rule.name, rule.encode([message]), client))
         self.reaches_out = True

@@ -1,6 +1,9 @@
-"""Secrets that are worked out from the server's key, so that the store never holds them."""
+"""What the server's key is for: secrets that the store never holds, or holds only sealed."""
 
+import base64
 import hmac
+
+from cryptography.fernet import Fernet, InvalidToken
 
 _ISSUED = "rumpus."
 
@@ -8,6 +11,17 @@ _ISSUED = "rumpus."
 class Keys:
     def __init__(self, key: bytes) -> None:
         self._key = key
+        self._seal = Fernet(base64.urlsafe_b64encode(hmac.digest(key, b"seal", "sha256")))
+
+    def seal(self, data: bytes) -> str:
+        return self._seal.encrypt(data).decode()
+
+    def unseal(self, sealed: str) -> bytes | None:
+        """None if another key sealed it."""
+        try:
+            return self._seal.decrypt(sealed)
+        except InvalidToken:
+            return None
 
     def derive(self, purpose: str) -> str:
         return hmac.digest(self._key, purpose.encode(), "sha256").hex()[:32]

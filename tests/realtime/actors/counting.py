@@ -72,6 +72,11 @@ class Counter(Game):
     def roll(self, ctx):
         return ctx.chance.integer(1, 1_000_000)
 
+    @on("pass")
+    def pass_(self, ctx, padding: int = 0):
+        self.count += 1
+        return [self.count, ctx.derive_secret("pass"), " " * padding]
+
     @on("row")
     def row(self, ctx, key: str, value: int | None):
         if value is None:

@@ -140,6 +140,35 @@ async def test_one_player_cannot_push_out_the_answers_of_another(rumpus):
     assert await bob.call("add", {"$rid": "0"}) == 52
 
 
+async def test_large_answers_of_one_player_do_not_push_out_those_of_another(rumpus):
+    server = await rumpus(Hall)
+    ann, bob = await player_in(server, token=ANN), await player_in(server, token=BOB, opens=False)
+    await ann.call("add", {"$rid": "mine"})
+    for number in range(40):
+        last = await bob.call("pass", 1_000_000, {"$rid": str(number)})
+    assert await ann.call("add", {"$rid": "mine"}) == 1
+    assert await bob.call("pass", {"$rid": "39"}) == last
+
+
+async def test_a_secret_in_an_answer_is_repeated_but_cannot_be_read_from_the_store(
+    rumpus, monkeypatch
+):
+    server = await rumpus(Hall, store=(store := MemoryStore()))
+    ann = await player_in(server, token=ANN)
+    answer = await ann.call("pass", {"$rid": "x"})
+    await server.restart(crash=False)
+    await ann.reconnect()
+    assert await ann.call("pass", {"$rid": "x"}) == answer
+    [receipt] = (await store.contents()).receipts.values()
+    assert answer[1].encode() not in receipt
+
+    monkeypatch.setattr("realtime.testing.server.KEY", b"the key of another server")
+    await server.restart(crash=False)
+    await ann.reconnect()
+    assert await ann.call("pass", {"$rid": "x"}) == {"error": "Already done"}
+    assert server.game("a").count == 1
+
+
 async def test_an_idle_game_leaves_memory_and_returns_for_a_timer_or_a_player(rumpus):
     server = await rumpus(Hall)
     ann = await player_in(server)

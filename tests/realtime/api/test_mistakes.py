@@ -7,12 +7,16 @@ from typing import Any
 import pytest
 from attrs import Factory, define, frozen
 
-from realtime import Game, GameError, Refused, Table, on, receive, timer
+from realtime import Game, GameError, Match, Refused, Table, on, receive, timer
 
 
-def game_with(fields=None, **members):
+def game_with(fields=None, base=Game, **members):
     members |= {"name": "test", "__annotations__": fields or {}}
-    return define(type("Mine", (Game,), members))
+    return define(type("Mine", (base,), members))
+
+
+def match_with(fields=None, **members):
+    return game_with(fields, Match, **members)
 
 
 async def waits(self, ctx):
@@ -20,6 +24,11 @@ async def waits(self, ctx):
 
 
 def plain(self, ctx):
+    pass
+
+
+@on("mark")
+def forgets_ctx(self, cell: int):
     pass
 
 
@@ -57,6 +66,16 @@ class Deep:
         (game_with(rule=copy_of(plain, on("disconnect"))), r"plain \(.*name 'disconnect'"),
         (game_with(rule=copy_of(plain, receive)), "must take one message"),
         (game_with(a=copy_of(plain, on("go")), b=copy_of(plain, on("go"))), "both take"),
+        (game_with(rule=forgets_ctx), "must take ctx before cell"),
+        (game_with({"name": str}), "Mine needs a `name` .* with no annotation"),
+        (game_with({"hand": list[int]}, hand=[]), r"share the default of Mine\.hand"),
+        (match_with(on_timeout=waits), r"waits \(.*cannot await"),
+        (match_with(on_timeout=plain), r"plain \(.*must take self, ctx, seat"),
+        (match_with(on_time_out=plain), r"plain \(.*is no hook. If it is not `on_timeout`"),
+        (match_with({"seat_count": int}, seat_count=3), r"Mine\.seat_count .* leave out"),
+        (match_with({"turn": str}, turn="X"), r"Mine\.turn is a field, but BaseMatch uses"),
+        (match_with(start=copy_of(plain, on("start"))), "hides a method of BaseMatch"),
+        (match_with({"board": int}), "each field of Mine needs a default: .*'board'"),
         (type("Bare", (Game,), {"name": "bare"}), "Bare must be decorated"),
         (define(type("Nameless", (Game,), {})), "Nameless needs a `name`"),
     ],
@@ -64,6 +83,28 @@ class Deep:
 async def test_at_the_start(rumpus, game, message):
     with pytest.raises(GameError, match=message):
         await rumpus(game)
+
+
+@pytest.mark.parametrize("decorator", [on, timer])
+def test_a_decorator_without_a_name(decorator):
+    with pytest.raises(GameError, match="on plain needs a name"):
+        decorator(plain)
+
+
+def test_a_rule_with_the_name_of_a_field():
+    with pytest.raises(GameError, match=r"Mine\.turn hides an inherited field"):
+        match_with(turn=copy_of(plain, on("turn")))
+
+
+async def test_a_method_may_start_with_on(rumpus):
+    client = await (await rumpus(match_with(on_hit=plain))).connect()
+    assert (await client.call("match:find"))["seat"] == 0
+
+
+async def test_a_view_that_is_not_json(rumpus):
+    client = await (await rumpus(match_with(view=lambda self, seat: {1}))).connect()
+    with pytest.raises(AssertionError, match=r"Mine\.view\(0\): .* not JSON: .*set"):
+        await client.call("match:find")
 
 
 TICKS = itertools.count()
@@ -101,6 +142,14 @@ def refuse():
         ("ctx.send('connect')", "keeps the event name 'connect'"),
         ("ctx.send('score', 2**64)", "the event 'score' is not JSON"),
         ("ctx.send('score', 1, to='Ann')", "'Ann' is not a client's id"),
+        ("ctx.send('score', 1, to=ctx.client)", r"Client\(.* is not a client's id"),
+        ("ctx.send('score', 1, within=ctx.client)", r"Client\(.* is not a client's id"),
+        ("ctx.listen([ctx.client.id], [])", r"\['c:.* is not a client's id"),
+        ("ctx.remove(ctx.client)", r"Client\(.* is not a client's id"),
+        ("self.rows.update({(1, 2): []})", r"a Table's keys are strings, not \(1, 2\)"),
+        ("setattr(self, 'rows', Table({1: []}))", "a Table's keys are strings, not 1"),
+        ("ctx.hand_over(None, 1)", "a game's id is a string, not None"),
+        ("ctx.start_timer('turn', 1e16)", r"cannot run for 1e\+16"),
         ("ctx.send('scroe', 1)", "'scroe' is not in Slips.emits"),
         ("ctx.send('score', 'one')", "not as `emits` says: must be a whole number"),
         ("{1, 2}", "the answer to 'do' is not JSON: .*set"),
