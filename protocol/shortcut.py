@@ -23,6 +23,7 @@ TOO_BIG: Final = 3
 _FINAL: Final = 0x80
 _CONTROL: Final = 0x08
 _MASKED: Final = 0x80
+_BYTES_PER_FRAGMENT: Final = 64
 
 
 class FrameSplitter:
@@ -45,6 +46,15 @@ class FrameSplitter:
         self._fragment_bytes = 0
         self.missing = 0
         """How many more bytes the unfinished frame needs at least."""
+
+    @property
+    def unfinished_bytes(self) -> int:
+        """What an unfinished message takes, here and in the library."""
+        return len(self._partial) + self._fragment_bytes + self._fragments * _BYTES_PER_FRAGMENT
+
+    def discard(self) -> None:
+        """Let go of an unfinished frame. The splitter is of no further use."""
+        self._partial.clear()
 
     def feed(self, data: bytes) -> list[tuple[int, bytes]]:
         """The frames that `data` completes, each with its kind."""

@@ -141,6 +141,12 @@ class Decoder:
     max_attachment_bytes: int
     _incomplete: _Incomplete | None = attrs.field(default=None, init=False)
 
+    @property
+    def unfinished_bytes(self) -> int:
+        """The size so far of a packet whose attachments are still to come."""
+        incomplete = self._incomplete
+        return 0 if incomplete is None else incomplete.packet.size + incomplete.attached_bytes
+
     def read_text(self, message: bytes) -> Packet | None:
         """The packet in `message`, or None if its attachments are still to come."""
         if self._incomplete is not None:

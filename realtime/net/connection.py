@@ -147,9 +147,21 @@ class Connection(ABC):
     def _keep(self, held: deque[Message], kind: int, message: bytes) -> None:
         held.append((kind, message))
         self._held_bytes += len(message)
+        self._count_input()
         limits = self._session.board.limits
         if len(held) >= limits.held_messages or self._held_bytes >= limits.held_bytes:
             self._session.paused = True
+
+    def _unfinished_bytes(self) -> int:
+        return self._held_bytes
+
+    def _count_input(self) -> None:
+        size = 0 if self._closed else self._unfinished_bytes()
+        self._session.board.input.note(self._on_too_much_input, size)
+
+    def _on_too_much_input(self) -> None:
+        log.info("dropping a connection from %s: total_input_bytes is used", self.request.address)
+        self.close()
 
     def _deliver_held(self) -> None:
         held, session = self._held, self._session
@@ -162,6 +174,7 @@ class Connection(ABC):
                 break
             kind, message = held.popleft()
             self._held_bytes -= len(message)
+            self._count_input()
             self._read(kind, message)
         else:
             session.board.flusher.call_soon(self._deliver_held)
@@ -176,6 +189,7 @@ class Connection(ABC):
         self._closed = True
         if self._held:
             self._held.clear()
+        self._count_input()
         for socket in list(self._sockets.values()):
             socket.close(self._session.end_reason or reasons.FORCED_CLOSE)
 
@@ -233,6 +247,9 @@ class SocketIOConnection(Connection):
         if not self._sockets and self._timer is None:
             self._expect_connect()
 
+    def _unfinished_bytes(self) -> int:
+        return self._held_bytes + self._decoder.unfinished_bytes
+
     def _close_sockets(self) -> None:
         super()._close_sockets()
         self._cancel_timer()
@@ -243,11 +260,13 @@ class SocketIOConnection(Connection):
                 packet = self._decoder.read_text(message)
             else:
                 packet = self._decoder.read_binary(message)
+                self._count_input()
         except ProtocolError as error:
             log.debug("bad Socket.IO packet from %s: %s", self.request.address, error)
             self.close()
             return
         if packet is None:
+            self._count_input()
             return
         socket = self._sockets.get(packet.namespace)
         if packet.type == EVENT and socket is not None and socket.listener is not None:

@@ -65,6 +65,11 @@ class Gateway:
         """Output that peers have yet to take."""
         return self._board.flusher.backlog_bytes
 
+    @property
+    def input_bytes(self) -> int:
+        """Input that is unfinished, or waiting its turn."""
+        return self._board.input.used
+
     async def run(
         self,
         listeners: Sequence[trio.SocketListener] = (),

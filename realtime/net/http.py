@@ -9,6 +9,7 @@ import h11
 import trio
 
 from realtime.net.addresses import Proxies
+from realtime.net.budget import Budget
 from realtime.net.limits import NetworkLimits
 from realtime.net.messages import FRAMING_HEADERS, Headers, Request, Response, parse_fields
 from realtime.net.origins import Origins
@@ -76,13 +77,13 @@ class HttpSocket:
             raise BadRequest(408)
         return None
 
-    async def read_body(self, request: Request, limit: int) -> bytes:
+    async def read_body(self, request: Request, limit: int, budget: Budget) -> bytes:
         if not has_body(request):
             return b""
         if int(request.headers.get("content-length", 0)) > limit:
             raise BadRequest(413)
         body = bytearray()
-        with trio.move_on_after(self._limits.http_body_timeout):
+        with trio.move_on_after(self._limits.http_body_timeout), budget.holding() as holding:
             if self._parser.they_are_waiting_for_100_continue:
                 go_on = h11.InformationalResponse(status_code=100, headers=[])
                 await self._send(self._parser.send(go_on))
@@ -90,8 +91,9 @@ class HttpSocket:
                 body += event.data
                 if len(body) > limit:
                     raise BadRequest(413)
+                budget.note(holding.cancel, len(body))
             return bytes(body)
-        raise BadRequest(408)
+        raise BadRequest(503 if holding.cancelled_caught else 408)
 
     async def wait_for_hang_up(self) -> None:
         """Returns when the peer closes, or sends more than a next request could be."""

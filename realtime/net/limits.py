@@ -21,6 +21,7 @@ class NetworkLimits:
     attachment_bytes: int = 4 * MEBIBYTE
     held_messages: int = 64
     held_bytes: int = MEBIBYTE // 4
+    total_input_bytes: int = 256 * MEBIBYTE
     unanswered_asks: int = 256
 
     outbox_bytes: int = 8 * MEBIBYTE

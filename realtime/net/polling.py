@@ -79,9 +79,13 @@ class Polling:
             raise HandshakeRefused(refusal=Refusal.BAD_REQUEST)
         self._posting = True
         try:
-            body = await http.read_body(request, session.board.limits.message_bytes)
+            board = session.board
+            body = await http.read_body(request, board.limits.message_bytes, board.input)
             binary = request.headers.get("content-type", "").startswith(_CONTENT_TYPES[BINARY])
-            await self._receive(BINARY if binary else TEXT, body)
+            with board.input.holding(len(body)) as holding:
+                await self._receive(BINARY if binary else TEXT, body)
+            if holding.cancelled_caught:
+                raise BadRequest(503)
         except (BadRequest, trio.BrokenResourceError):
             session.end(reasons.TRANSPORT_ERROR)
             raise

@@ -77,7 +77,7 @@ class Server:
 
     async def _serve_http(self, stream: trio.SocketStream, peer: str) -> _Upgrade | None:
         http = HttpSocket(stream, peer, self._board.limits, self._origins, self._proxies)
-        endpoints = self._endpoints
+        endpoints, board = self._endpoints, self._board
         try:
             while request := await http.read_request():
                 is_engine_io = endpoints.is_engine_io(request)
@@ -90,7 +90,8 @@ class Server:
                 if is_engine_io:
                     await self._serve_polling(http, request)
                 else:
-                    request.body = await http.read_body(request, self._board.limits.http_body_bytes)
+                    most = board.limits.http_body_bytes
+                    request.body = await http.read_body(request, most, board.input)
                     await http.respond(await self._ask_handler(request))
         except BadRequest as bad:
             await http.respond(bad.response)
@@ -123,7 +124,10 @@ class Server:
         except BadRequest as bad:
             response = bad.response
         try:
-            await http.respond(response, headers)
+            with self._board.replies.holding(len(response.body)) as holding:
+                await http.respond(response, headers)
+            if holding.cancelled_caught:
+                raise trio.BrokenResourceError("too many peers do not read")
         except trio.BrokenResourceError:
             if polling is not None:  # the packets in that response are lost
                 polling.session.end(reasons.TRANSPORT_ERROR)

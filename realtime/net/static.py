@@ -2,6 +2,7 @@
 
 import hashlib
 import mimetypes
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
@@ -19,6 +20,7 @@ _CONTENT_TYPES = mimetypes.MimeTypes().types_map[True] | {
     ".woff2": "font/woff2",
 }
 _HEADERS = (("Cache-Control", "no-cache"), ("X-Content-Type-Options", "nosniff"))
+_LARGE_FILE_BYTES = 2**20
 
 
 async def serve_file(
@@ -46,13 +48,11 @@ def _read(folder: Path, relative_path: str, request: Request) -> Response | None
             return None
         if not target.is_file():
             return None
-        body = target.read_bytes()
+        body, tag = _body_and_tag(target)
     except (OSError, ValueError, RuntimeError):  # missing, outside the root, or a loop of links
         return None
     if is_folder and not request.path.endswith("/"):
         return _add_slash(request)
-    # By content, since a deploy can give different files the same size and date.
-    tag = f'"{hashlib.sha256(body).hexdigest()[:32]}"'
     headers = (*_HEADERS, ("ETag", tag))
     if tag in request.headers.get("if-none-match", ""):
         return Response(304, headers=headers)
@@ -60,6 +60,20 @@ def _read(folder: Path, relative_path: str, request: Request) -> Response | None
     if content_type.startswith("text/"):
         content_type += "; charset=utf-8"
     return Response(200, body, content_type, headers)
+
+
+def _body_and_tag(path: Path) -> tuple[bytes, str]:
+    """A large file is shared, or each slow download would hold a copy of its own."""
+    status = path.stat()
+    read = _read_version if status.st_size >= _LARGE_FILE_BYTES else _read_version.__wrapped__
+    return read(path, (status.st_ino, status.st_size, status.st_ctime_ns))
+
+
+@lru_cache(maxsize=16)
+def _read_version(path: Path, version: tuple[int, ...]) -> tuple[bytes, str]:
+    body = path.read_bytes()
+    # By content, since a deploy can give different files the same size and date.
+    return body, f'"{hashlib.sha256(body).hexdigest()[:32]}"'
 
 
 def _add_slash(request: Request) -> Response:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import trio
 
 from realtime.net.addresses import Quota
+from realtime.net.budget import Budget
 from realtime.net.deadlines import Deadlines
 from realtime.net.limits import NetworkLimits
 from realtime.net.outbox import Flusher
@@ -31,6 +32,10 @@ class Switchboard:
         self.ping_timeout = ping_timeout
         self.deadlines = Deadlines()
         self.flusher = Flusher(limits)
+        self.input = Budget(limits.total_input_bytes, self.flusher)
+        """What was read from peers, and is unfinished or waiting its turn."""
+        self.replies = Budget(limits.total_outbox_bytes, self.flusher)
+        """What has left an outbox for a polling reply that is still being written."""
         self.quota = Quota(limits.connections, limits.connections_per_address)
         self.sessions: dict[str, Session] = {}
         """By id, from the handshake until the transport has written its last."""

@@ -45,6 +45,7 @@ class WebSocket:
     __slots__ = (
         "_board",
         "_closed",
+        "_counted",
         "_deferred",
         "_descriptor",
         "_for_library",
@@ -73,6 +74,7 @@ class WebSocket:
         self._idle = trio.lowlevel.ParkingLot()
         self._watched = 0
         self._full_reads = 0
+        self._counted = 0
         self._deferred = False
         self._write_blocked = False
         self._closed = False
@@ -137,11 +139,21 @@ class WebSocket:
             self._dispatch(iter(self._splitter.feed(data)))
         except Exception:
             self._on_error()
+        if self._splitter.missing or self._counted or self._for_library:
+            self._count_input()
         self._full_reads = self._full_reads + 1 if len(data) == size else 0
         if self._full_reads >= _FLOODING_READS:
             self._deferred = True
             self._poller.defer(self._read_deferred)
             self._watch()
+
+    def _count_input(self) -> None:
+        self._counted = 0 if self._closed else self._splitter.unfinished_bytes
+        self._board.input.note(self._on_too_much_input, self._counted)
+
+    def _on_too_much_input(self) -> None:
+        log.info("dropping a WebSocket: unfinished input has reached total_input_bytes")
+        self._fail(reasons.TRANSPORT_ERROR, frames.close_frame(frames.MESSAGE_TOO_BIG))
 
     def _read_deferred(self) -> None:
         self._deferred = False
@@ -227,6 +239,8 @@ class WebSocket:
         if self._closed:
             return
         self._closed = True
+        self._splitter.discard()
+        self._count_input()
         self._watch()
         self._idle.unpark()
         # After an overflow the stream stops in the middle of a frame, so nothing can follow.
