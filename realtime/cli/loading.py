@@ -4,7 +4,8 @@ import importlib
 import importlib.util
 import sys
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
@@ -43,6 +44,8 @@ def _load_game(spec: str) -> type[Game]:
         found = _only_game(_import(spec, Path.cwd()), spec)
     elif ":" in spec:
         found = load_object(spec, Path.cwd())
+    elif (inside := Path(spec, "game.py")).is_file():
+        raise Failure(f"{spec} is a folder: give its game's file, {inside}")
     else:
         known = ", ".join(installed_games())
         raise Failure(f"no game is called {spec!r}. Give one of {known}, a file.py or module:Class")
@@ -59,7 +62,7 @@ def _only_game(module: ModuleType, spec: str) -> type[Game]:
         if value.__module__ == module.__name__ and isinstance(vars(value).get("name"), str)
     ]
     if not games:
-        raise Failure(f"{spec} has no subclass of realtime.Game with a `name`")
+        raise Failure(f"{spec} has no subclass of realtime.Game with a `name` (not annotated)")
     if len(games) > 1:
         raise Failure(f"{spec} has several games: name one, as in {spec}:{games[0].__name__}")
     return games[0]
@@ -90,5 +93,27 @@ def _import_file(path: Path) -> ModuleType:
     assert spec is not None and spec.loader is not None
     sys.path.append(str(path.parent))
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
+    with _siblings_by_plain_name(path):
+        spec.loader.exec_module(module)
     return module
+
+
+@contextmanager
+def _siblings_by_plain_name(path: Path) -> Iterator[None]:
+    """So that `import game` in a bot gives the served classes, and not a second copy of them."""
+    files = {
+        Path(module.__file__): module
+        for name, module in list(sys.modules.items())
+        if name.startswith("rumpus_") and module.__file__
+    }
+    aliases = {
+        file.stem: module
+        for file, module in files.items()
+        if file.parent == path.parent and file != path and file.stem not in sys.modules
+    }
+    sys.modules.update(aliases)
+    try:
+        yield
+    finally:
+        for name in aliases:
+            del sys.modules[name]
