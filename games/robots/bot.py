@@ -11,20 +11,28 @@ SIZE = 5
 CENTER = 2, 2
 STEPS = {"north": (0, -1), "east": (1, 0), "south": (0, 1), "west": (-1, 0)}
 BOOSTS = 3
+#: Parts besides the centre: as many as the page gives a person.
+BUDGET = 10
 
 _GATHER_SECONDS = 8
 _BUILD_SECONDS = 15
 
 
 def build_robot(chance: Chance) -> list[dict[str, Any]]:
-    """A centre, blocks that grow from it, and spikes and shields that face outwards."""
+    """A body of blocks around the centre, with shields behind it and spikes everywhere else."""
     parts = {CENTER: ("center", "north")}
-    for _ in range(chance.integer(4, 14)):
-        x, y = chance.choice([cell for cell in parts if parts[cell][0] in ("center", "block")])
-        direction = chance.choice(list(STEPS))
-        cell = x + STEPS[direction][0], y + STEPS[direction][1]
-        if cell not in parts and all(0 <= place < SIZE for place in cell):
-            parts[cell] = chance.choice(("block", "block", "spike", "shield")), direction
+    blocks = chance.integer(3, 5)
+    while len(parts) <= BUDGET:
+        mounts = [
+            (cell, direction)
+            for (x, y), (kind, _) in parts.items()
+            for direction, (dx, dy) in STEPS.items()
+            if kind in ("center", "block") and (cell := (x + dx, y + dy)) not in parts
+            if all(0 <= place < SIZE for place in cell)
+        ]
+        cell, direction = chance.choice(mounts)
+        outside = "shield" if direction == "south" else "spike"
+        parts[cell] = "block" if len(parts) <= blocks or len(mounts) == 1 else outside, direction
     return [
         {"type": kind, "x": x, "y": y, "direction": direction, "health": 1}
         for (x, y), (kind, direction) in parts.items()
@@ -59,6 +67,7 @@ class Phone(Bot):
 
     def on_connect(self) -> None:
         request = {"gameID": self.invitation.get("gameID"), "username": self.name}
+        self.send("beep")
         self.send("joingame", request, then=self.on_answer)
 
     def on_answer(self, answer: dict[str, Any]) -> None:

@@ -17,10 +17,25 @@ export const ART = {
   shield: [["M-.12.1h.24v.4h-.24z"], ["M-.5.05Q0-.55.5.05V.33Q0-.12-.5.33z", "#8ea2ff"]],
 };
 
-/** From the name alone, so that a phone and the host agree. */
-export function colourOf(name) {
-  const hue = [...name].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0) * 47) % 359, 7);
-  return `hsl(${hue} 80% 62%)`;
+/** By name, the hues of the latest battle. The host tells each phone its own. */
+export const hues = new Map();
+
+/** From the name alone, so that a phone and the host agree before a battle too. */
+const usualHue = (name) =>
+  [...name].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0) * 47) % 359, 7);
+
+export const colourOf = (name) => `hsl(${hues.get(name) ?? usualHue(name)} 80% 62%)`;
+
+/** Each robot keeps its usual hue, unless an earlier one's is too like it. */
+export function spreadHues(names) {
+  const gap = Math.floor(180 / Math.max(names.length, 3));
+  hues.clear();
+  for (const name of names) {
+    let hue = usualHue(name);
+    const isNear = (other) => Math.abs(((hue - other + 540) % 360) - 180) < gap;
+    while ([...hues.values()].some(isNear)) hue = (hue + 7) % 360;
+    hues.set(name, hue);
+  }
 }
 
 export const quarterTurns = (part) => Object.keys(STEPS).indexOf(part.direction);

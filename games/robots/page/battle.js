@@ -84,7 +84,7 @@ export function results({ robots }) {
       .sort((a, b) => sign * (a[field] - b[field]));
   return {
     topPlacements: best("place", 1),
-    topKills: best("kills", -1).slice(0, 3),
+    topKills: best("kills", -1).filter(({ kills }) => kills).slice(0, 3),
     topDamage: best("damage", -1).slice(0, 3),
   };
 }

@@ -2,6 +2,7 @@
 
 import { toast } from "../shared/rumpus.js";
 import { Arena } from "./arena.js";
+import { hues, spreadHues } from "./art.js";
 import { STEP_SECONDS, boost, newBattle, results, step, survivors } from "./battle.js";
 import { hostView } from "./host-view.js";
 import { randomRobot } from "./parts.js";
@@ -179,6 +180,7 @@ export class Host {
   #runBattle() {
     const { battle } = this.kept;
     const toldBoosts = new Map();
+    spreadHues(battle.robots.map(({ name }) => name));
     let [lastTick, lastReport, owed] = [performance.now(), -Infinity, 0];
     this.#unreported = new Set(battle.robots);
     this.#timer = setInterval(() => {
@@ -214,7 +216,7 @@ export class Host {
       const { name, parts, boosts } = robot;
       this.#unreported.delete(robot);
       toldBoosts.set(robot, boosts);
-      this.#send("currentParts", { name, parts });
+      this.#send("currentParts", { name, parts, hue: hues.get(name) });
       this.#send("currentBoosts", { name, boosts });
     }
     this.change();

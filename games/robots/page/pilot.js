@@ -1,7 +1,7 @@
 // One player's robot: building it, and steering it. Phones have one, and so may the host.
 
 import { h, toast } from "../shared/rumpus.js";
-import { colourOf, partPicture, robotPicture } from "./art.js";
+import { colourOf, hues, partPicture, robotPicture } from "./art.js";
 import { BUDGET, CELLS, CORE, attached, mountAt, partAt, randomRobot, withPart } from "./parts.js";
 
 const TOOLS = {
@@ -43,8 +43,9 @@ export class Pilot {
     if (phase === "battle") this.#send("changeBehaviour", { behaviour });
   }
 
-  hear({ action, name, parts, boosts }) {
+  hear({ action, name, parts, boosts, hue }) {
     if (name !== this.name) return;
+    if (action === "currentParts" && Number.isFinite(hue)) hues.set(name, hue);
     if (action === "currentParts") this.#change({ parts });
     if (action === "currentBoosts") this.#change({ boosts });
   }

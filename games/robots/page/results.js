@@ -12,7 +12,8 @@ export function resultsView({ topPlacements, topKills, topDamage }, own, labelOf
       h("span.name.grow", labelOf(name)),
       after != null && h("b", after),
     );
-  const card = (title, rows) => h("section.card.stack", h("h3", title), h("ol.list", rows));
+  const card = (title, rows) =>
+    rows.length > 0 && h("section.card.stack", h("h3", title), h("ol.list", rows));
   const winner = topPlacements[0]?.name ?? "Nobody";
   const places = topPlacements.filter(({ name }, index) => index < SHOWN_PLACES || name === own);
   return [
