@@ -25,6 +25,7 @@ TIMEOUT_SECONDS = 10
 
 _LARGEST_MESSAGE = 64 * 2**20
 _HANDSHAKES_AT_ONCE = 100
+_UNSENT_MESSAGES = 1000
 _TICK_SECONDS = 0.1
 _BUCKET_RATIO = 1.02
 
@@ -48,15 +49,19 @@ class Latencies:
 
 
 class _Socket:
-    """A `Peer` whose messages a task writes. A bot sends only a few before it waits."""
+    """A `Peer` whose messages a task writes. One that the server stops reading is given up."""
 
-    def __init__(self) -> None:
-        self._sender, self.outbox = trio.open_memory_channel[str | bytes](math.inf)
+    def __init__(self, connection: trio.CancelScope) -> None:
+        self._sender, self.outbox = trio.open_memory_channel[str | bytes](_UNSENT_MESSAGES)
+        self._connection = connection
         self._closed = False
 
     def send(self, message: str | bytes) -> None:
-        if not self._closed:
-            self._sender.send_nowait(message)
+        try:
+            if not self._closed:
+                self._sender.send_nowait(message)
+        except trio.WouldBlock:
+            self._connection.cancel()
 
     def close(self) -> None:
         self._closed = True
@@ -227,7 +232,7 @@ class LoadTest:
                 deliver(await websocket.get_message())
 
         assert isinstance(line.driver, _TimedDriver)
-        socket = _Socket()
+        socket = _Socket(nursery.cancel_scope)
         self.connected += 1
         self.peak = max(self.peak, self.connected)
         try:

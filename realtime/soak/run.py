@@ -60,7 +60,8 @@ class Run:
 
     @property
     def finished(self) -> int:
-        return self.auditor.finished if self._end_ms is None else self._stayed
+        # A bot that loses its seat may go on to finish a game more than was asked for.
+        return min(self.auditor.finished, self._games) if self._end_ms is None else self._stayed
 
     @property
     def seconds(self) -> float:
