@@ -117,6 +117,11 @@ def test_a_player_alone_is_offered_the_games_bot(served, open_tab):
     expect(page.get_by_role("button", name=": O")).to_have_count(1)
 
 
+def test_one_click_starts_a_match_against_the_bot(served, open_tab):
+    page = start(served, open_tab, "Xena", "Play against a bot")
+    expect_headline(page, "Your turn")
+
+
 def test_a_duplicated_tab_takes_the_seat_and_the_first_can_take_it_back(served, open_tab, tabs):
     first = start(served, open_tab, "Xena", "Play with a friend")
     link = invitation_link(first)

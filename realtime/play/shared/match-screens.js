@@ -14,10 +14,12 @@ import {
 
 const REASONS = { timeout: "Time ran out.", forfeit: "The other side left." };
 
-export function startScreen({ enter, matches }) {
+export function startScreen({ enter, playBots, bots, matches }) {
   const { code } = invitation();
-  const submit = ({ event }) =>
-    enter(event, { ...(code && { code }), ...(event !== "match:watch" && { name: playerName() }) });
+  const submit = ({ event }) => {
+    const fields = { ...(code && { code }), ...(event !== "match:watch" && { name: playerName() }) };
+    return event === "bots" ? playBots(fields) : enter(event, fields);
+  };
   const choice = (selector, value, label) => h(selector, { name: "event", value }, label);
   const choices = code
     ? [
@@ -27,6 +29,7 @@ export function startScreen({ enter, matches }) {
       ]
     : [
         choice("button.primary", "match:find", "Play"),
+        bots && choice("button", "bots", "Play against a bot"),
         choice("button", "match:host", "Play with a friend"),
       ];
   const watchable = ({ code, players }) =>
@@ -111,11 +114,12 @@ function waitingCard({ state: { code }, bots }) {
   );
 }
 
-function playAgain({ enter }) {
+function playAgain({ enter, playBots, bots }) {
   const again = (event) => () => enter(event, { name: playerName() });
   return h(
     ".row",
     h("button.primary.grow", { onclick: again("match:find") }, "Play again"),
+    bots && h("button.grow", { onclick: () => playBots({ name: playerName() }) }, "Against a bot"),
     h("button.grow", { onclick: again("match:host") }, "Invite a friend"),
   );
 }

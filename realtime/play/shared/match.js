@@ -1,6 +1,6 @@
 // The whole page of a `Match`, but for its board: finding, inviting, watching, clock and result.
 
-import { hasBot } from "./invitations.js";
+import { addBot, hasBot } from "./invitations.js";
 import { deadlineIn, forgetInvitation, invitation, openGame, render, toast } from "./rumpus.js";
 import { matchScreen, replacedScreen, startScreen } from "./match-screens.js";
 
@@ -12,7 +12,7 @@ const LIST_EVERY_MS = 4000;
  */
 export function playMatch({ board, sign = (seat) => seat + 1, ...options }) {
   const game = openGame({ ...options, resume });
-  const page = { board, sign, request: game.request, enter, leave, takeBack };
+  const page = { board, sign, request: game.request, enter, playBots, leave, takeBack };
   let ready = false;
   let heard = false;
 
@@ -58,9 +58,19 @@ export function playMatch({ board, sign = (seat) => seat + 1, ...options }) {
 
   async function enter(event, fields) {
     game.remember("wish", { event, fields });
-    if (await game.requestOnce(event, fields)) forgetInvitation();
+    const place = await game.requestOnce(event, fields);
+    if (place) forgetInvitation();
     else game.remember("wish", undefined);
     draw();
+    return place;
+  }
+
+  async function playBots(fields) {
+    const place = await enter("match:host", fields);
+    if (!place) return;
+    // The answer may come ahead of the first state, which says how many seats there are.
+    if (page.state?.code !== place.code) await list();
+    for (let seat = 1; seat < page.state.seats; seat++) await addBot({ code: place.code });
   }
 
   async function leave() {
