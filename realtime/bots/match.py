@@ -28,9 +28,10 @@ class MatchBot(Bot):
 
     soak = MatchSoak
     hosts = False
+    _state: dict[str, Any]
 
     def play(self, view: Any, seat: int) -> None:
-        """It is this seat's turn: `send` a move."""
+        """It is this seat's turn, or in a match without turns its pause is over: `send` a move."""
         raise NotImplementedError(f"{type(self).__name__} needs a method `play`")
 
     def on_connect(self) -> None:
@@ -47,14 +48,16 @@ class MatchBot(Bot):
 
     @hears("match:state")
     def on_state(self, state: dict[str, Any]) -> None:
+        self._state = state
         if state["phase"] == "finished":
             self.leave()
         elif state["phase"] == "waiting" and self.hosts:
             self.invite({"code": state["code"]})
-        elif state["turn"] is not None and state["turn"] == state["you"]:
-            self.think(lambda: self.play(state["view"], state["you"]))
-        else:
+        elif state["phase"] != "playing" or state["turn"] not in (None, state["you"]):
             self.cancel()
+        elif not self.has_plan():
+            # It does not begin again at each change, or a ticking game would never let it act.
+            self.think(lambda: self.play(self._state["view"], self._state["you"]))
 
     @hears("match:left")
     def on_dismissal(self, dismissal: dict[str, Any]) -> None:

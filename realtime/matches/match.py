@@ -45,6 +45,8 @@ class BaseMatch(Game):
     outside = "Not in a match"
 
     seat_count: ClassVar[int] = 2
+    #: False if all play at once. Then `turn` stays None, unless a rule gives it.
+    takes_turns: ClassVar[bool] = True
     #: None turns the clock off.
     turn_seconds: ClassVar[float | None] = 60
     #: How long a finished match stays, to show its result.
@@ -135,7 +137,7 @@ class BaseMatch(Game):
         self.phase = "playing"
         self._report(ctx)
         self.on_start(ctx)
-        if self.phase == "playing" and self.turn is None:
+        if self.takes_turns and self.phase == "playing" and self.turn is None:
             self.next_turn(ctx)
 
     def give_turn(self, ctx: Context[Any], seat: int, seconds: float | None = None) -> None:
