@@ -14,13 +14,14 @@ addEventListener("unhandledrejection", (event) => {
 export function openGame({
   name = new URL(".", location.href).pathname.split("/").at(-2),
   lasting = false,
+  byCookie = false,
   auth = () => ({}),
   resume = () => {},
   refusalIn = (answer) => answer?.error,
 } = {}) {
   const { token, recall, remember } = openIdentity(name, lasting);
   const socket = connect(`/${name}`, {
-    auth: () => ({ ...auth({ recall }), token }),
+    auth: () => ({ ...auth({ recall }), ...(!byCookie && { token }) }),
     resume: () => resume(game),
   });
   showConnection(socket);

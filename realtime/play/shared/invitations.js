@@ -18,8 +18,10 @@ export function forgetInvitation() {
   history.replaceState(null, "", location.pathname);
 }
 
+/** A secret goes in a fragment, such as "#key=…", which browsers send to no server. */
 export function invitationLink(fields) {
-  return new URL(`?${new URLSearchParams(fields)}`, location.href).href;
+  const end = typeof fields === "string" ? fields : `?${new URLSearchParams(fields)}`;
+  return new URL(location.pathname + end, location.href).href;
 }
 
 /** The link, with a button to copy it and a way to try it as a second player. */
