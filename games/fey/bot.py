@@ -110,7 +110,9 @@ class Player(Bot):
         slots, here = data["room"]["players"], {"id": self._room}
         index = next((i for i, s in enumerate(slots) if s.get("username") == data["you"]), None)
         if index is None:
-            self.send("join room", here | {"nickname": self.name})
+            # A party's host makes way for its guests, but a stranger's room may stay full.
+            give_up = None if self.needs_invitation else self._leave_if_refused
+            self.send("join room", here | {"nickname": self.name}, then=give_up)
         elif not slots[index]["ready"]:
             self.send("set faction", here | {"slot": index, "faction": "Random"})
             self.send("chat", here | {"msg": "May your dice be kind.", "nickname": self.name})

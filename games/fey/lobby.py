@@ -38,6 +38,8 @@ class Visit:
     name: str | None = None
     in_hall: bool = False
     rooms: list[str] = Factory(list)
+    #: While it watches a room, it hears nothing else.
+    watched: str | None = None
 
 
 @define
@@ -117,7 +119,7 @@ class Lobby(Listings):
             if name not in self.present:
                 ctx.send("joined lobby", name, to=_HALL)
             self.present[name] = self.present.get(name, 0) + 1
-        visit.in_hall = True
+        visit.in_hall, visit.watched = True, None
         self._listen(ctx, visit)
         rooms = {key: self.rooms.read[key].view() for key in sorted(self.rooms.read, key=int)}
         data = events.LobbyData(players=list(self.present), rooms=rooms, you=name)
@@ -127,12 +129,19 @@ class Lobby(Listings):
     def enter_room(self, ctx: Ctx, room_id: RoomId) -> None:
         """Get `room data` and the room's news. Closing this connection gives up the seat."""
         if room := self._show_room(ctx, room_id):
+            visit = self.visits.setdefault(ctx.client.id, Visit(name_of(ctx)))
+            visit.rooms = [k for k in visit.rooms if k in self.rooms and k != room.key] + [room.key]
+            visit.watched = None
             room.pages[ctx.client.id] = ctx.client.player
+            self._listen(ctx, visit)
 
     @on("watch room")
     def watch_room(self, ctx: Ctx, room_id: RoomId) -> None:
-        """Like `enter room`, but the seat and the room outlast this connection."""
-        self._show_room(ctx, room_id)
+        """Get `room data`, and only this room's news. The seat outlasts this connection."""
+        if room := self._show_room(ctx, room_id):
+            visit = self.visits.setdefault(ctx.client.id, Visit(name_of(ctx)))
+            visit.watched = room.key
+            self._listen(ctx, visit)
 
     def _show_room(self, ctx: Ctx, room_id: RoomId) -> Room | None:
         data = events.RoomData(you=name_of(ctx))
@@ -140,14 +149,12 @@ class Lobby(Listings):
             ctx.unchanged()
         else:
             data["room"] = room.view()
-            visit = self.visits.setdefault(ctx.client.id, Visit(data["you"]))
-            visit.rooms = [k for k in visit.rooms if k in self.rooms and k != room.key] + [room.key]
-            self._listen(ctx, visit)
         ctx.send("room data", data, to=ctx.client.id)
         return room
 
     def _listen(self, ctx: Ctx, visit: Visit) -> None:
-        ctx.listen(ctx.client.id, [_HALL] * visit.in_hall + list(map(audience_of, visit.rooms)))
+        usual = [_HALL] * visit.in_hall + list(map(audience_of, visit.rooms))
+        ctx.listen(ctx.client.id, [audience_of(visit.watched)] if visit.watched else usual)
 
     def on_leave(self, ctx: Ctx) -> None:
         visit = self.visits.pop(ctx.client.id, Visit())
@@ -157,7 +164,7 @@ class Lobby(Listings):
                 del self.present[name]
                 ctx.send("left lobby", name, to=_HALL)
         for key in visit.rooms:
-            if (room := self.rooms.get(key)) and ctx.client.id in room.pages:
+            if room := self.rooms.get(key):
                 self._leave_page(ctx, room)
 
     def _leave_page(self, ctx: Ctx, room: Room) -> None:

@@ -109,10 +109,20 @@ async def log_out(request: Request, site: Site) -> Response:
     return _go_home(request, "", 0)
 
 
+async def _name_of_sender(request: Request, site: Site) -> str | None:
+    cookie = request.cookies.get(COOKIE, "") if request.trusted_origin else ""
+    return await name_for_cookie(cookie, site)
+
+
+@route("GET", "/whoami")
+async def who_am_i(request: Request, site: Site) -> Response:
+    """A page cannot read the cookie, and a token that it sent would take precedence."""
+    return Response.json({"name": await _name_of_sender(request, site)}, headers=[pages.NO_STORE])
+
+
 @route("GET", "/gamelist")
 async def list_games(request: Request, site: Site) -> Response:
-    cookie = request.cookies.get(COOKIE, "") if request.trusted_origin else ""
-    if (name := await name_for_cookie(cookie, site)) is None:
+    if (name := await _name_of_sender(request, site)) is None:
         return Response.redirect("/login")
     return pages.game_list(name, await site.ask(MatchesOf(name)), site.settings.game_page)
 
@@ -123,5 +133,6 @@ ROUTES = (
     route("GET", "/signup")(_show_form),
     route("GET", "/login")(_show_form),
     log_out,
+    who_am_i,
     list_games,
 )
