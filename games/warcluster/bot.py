@@ -13,7 +13,7 @@ from realtime import Bot, Chance, hears
 #: The six neighbouring systems are always in view. A lonely bot looks further.
 _FIRST_VIEW, _WIDEST_VIEW = 16_000, 128_000
 _LOGIN_ATTEMPTS = 5
-_MOVES_IN_A_VISIT = 30
+_MOVES_IN_A_VISIT = 18
 _SECONDS_AWAY = (5 * 3600, 15 * 3600)
 
 

@@ -3,6 +3,7 @@
 import heapq
 import math
 from collections.abc import Iterable, Mapping
+from statistics import median_low
 from typing import Any
 
 from games.warcluster.events import MissionData, PlanetData
@@ -15,14 +16,19 @@ Order = dict[str, Any]
 
 #: What a planet keeps when it sends a fleet, and what a captured one is to start with.
 _GUARD = 8
+_SMALLEST_SOURCE = 30
 _SPIES = 2
-#: A rival's planet is taken to hold this many, until there is a report.
+#: A fleet is at least a hundredth of its planet, so a richer one would waste its spies.
+_SPY_BASE = range(_SMALLEST_SOURCE, 300)
+#: A rival's planet is taken to hold at least this many, until there is a report.
 _FIRST_GUESS = 40
-_PLANETS_IN_AN_ATTACK = 4
+_PLANETS_IN_AN_ORDER = 4
 _TARGETS_TO_CHOOSE_FROM = 3
 #: How often it goes for a rival's planet although a neutral one is nearer.
 _AGGRESSION = 0.3
-_SPYING, _SUPPLYING, _FEINTING = 0.25, 0.1, 0.1
+#: It does not while it is this small, which gives a newcomer time to settle too.
+_PEACEFUL_PLANETS = 4
+_SPYING, _FEINTING = 0.25, 0.1
 
 
 class Strategy:
@@ -74,32 +80,30 @@ class Strategy:
     def _advance(self, own: list[PlanetData], bound_for: set[str]) -> Order | None:
         chance = self._chance
         base = chance.choice(own)
-        if chance.random() < _SUPPLYING:
-            return _muster("Supply", own, base, max(p["ShipCount"] for p in own) // 4)
         others = [
             planet
             for name, planet in self._planets.items()
             if planet["Owner"] != self._name and name not in bound_for
         ]
-        if chance.random() < _AGGRESSION:
+        if len(own) > _PEACEFUL_PLANETS and chance.random() < _AGGRESSION:
             others = [planet for planet in others if planet["Owner"] != NOBODY] or others
         if not others:
             return None
         target = chance.choice(_nearest(others, base, _TARGETS_TO_CHOOSE_FROM))
-        return self._go_for(target, own)
+        # What cannot be taken yet is prepared for, on the planet next to it.
+        (front,) = _nearest(own, target, 1)
+        return self._go_for(target, own) or _muster("Supply", own, front, _usual_garrison(own))
 
     def _go_for(self, target: PlanetData, own: list[PlanetData]) -> Order | None:
         chance, name = self._chance, target["Name"]
         is_neutral = target["Owner"] == NOBODY
         if not is_neutral and not target.get("IsSpied") and chance.random() < _SPYING:
-            # A fleet is at least a hundredth of its planet, so the poorest wastes the fewest.
-            able = [planet for planet in own if planet["ShipCount"] >= _GUARD + _SPIES]
-            poorest = sorted(able, key=lambda planet: planet["ShipCount"])[:1]
-            return _muster("Spy", poorest, target, _SPIES)
+            bases = _nearest((p for p in own if p["ShipCount"] in _SPY_BASE), target, 1)
+            return _muster("Spy", bases, target, _SPIES)
         # A home never falls, so it is worth a raid now and then, and no more.
         if target["IsHome"] and chance.random() > _FEINTING:
             return None
-        grown = max(_FIRST_GUESS, sum(planet["ShipCount"] for planet in own) // len(own))
+        grown = _usual_garrison(own)
         guess = self._guesses.get(name, NEUTRAL_SHIPS if is_neutral else grown)
         order = _muster("Attack", own, target, guess + guess // 4 + _GUARD)
         if order is None:
@@ -115,13 +119,17 @@ def _muster(
     kind: MissionType, own: list[PlanetData], target: PlanetData, ships: int
 ) -> Order | None:
     """An order for that many ships from the nearest planets, if they can spare them."""
-    able = (p for p in own if p is not target and p["ShipCount"] > _GUARD)
+    able = [p for p in own if p is not target and p["ShipCount"] >= _SMALLEST_SOURCE]
+    nearest = _nearest(able, target, _PLANETS_IN_AN_ORDER)
+    richest = heapq.nlargest(1, able, key=lambda planet: planet["ShipCount"])
+    # An empire spreads the cost, so that no planet of it is left open.
+    fewest = min(len(nearest), len(own) // 2)
     sources, total = [], 0
-    for planet in _nearest(able, target, _PLANETS_IN_AN_ATTACK) + _richest(own, target):
+    for planet in nearest + richest:
         if planet not in sources:
             sources.append(planet)
             total += planet["ShipCount"]
-        if 0 < ships <= (total - _GUARD * len(sources)) * 2 // 3:
+        if len(sources) >= fewest and ships <= (total - _GUARD * len(sources)) * 2 // 3:
             return {
                 "Type": kind,
                 "StartPlanets": [PLANET_PREFIX + source["Name"] for source in sources],
@@ -132,9 +140,8 @@ def _muster(
     return None
 
 
-def _richest(own: list[PlanetData], target: PlanetData) -> list[PlanetData]:
-    others = (planet for planet in own if planet is not target)
-    return heapq.nlargest(1, others, key=lambda planet: planet["ShipCount"])
+def _usual_garrison(own: list[PlanetData]) -> int:
+    return max(_FIRST_GUESS, median_low(planet["ShipCount"] for planet in own))
 
 
 def _nearest(planets: Iterable[PlanetData], to: PlanetData, count: int) -> list[PlanetData]:
