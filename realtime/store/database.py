@@ -112,7 +112,7 @@ def writing(path: Path) -> Iterator[sqlite3.Connection]:
         # A commit copies the write-ahead file itself only if `Checkpoints` falls far behind.
         db.executescript(
             f"""PRAGMA wal_autocheckpoint = 16384;
-            PRAGMA journal_size_limit = {2**24}; PRAGMA cache_size = -16384;
+            PRAGMA journal_size_limit = {2**24}; PRAGMA cache_size = -4096;
             PRAGMA temp_store = MEMORY; PRAGMA secure_delete = FAST;
             {_script("procedures.sql")}"""
         )
