@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -50,6 +51,11 @@ class Settings(Options):
     maps: dict[str, GameMap]
     units: dict[str, UnitType]
     factions: dict[str, Faction]
+
+    @cached_property
+    def units_on_the_wire(self) -> dict[str, Any]:
+        """Kept, since converting them takes milliseconds and any client may ask for them."""
+        return {type_id: to_wire(kind) for type_id, kind in self.units.items()}
 
 
 Ctx = Context[Settings]

@@ -23,7 +23,7 @@ def game_data(board: Board) -> GameData:
     return {
         "map": board.map.text,
         "legend": board.map.legend,
-        "units": board.settings.units,
+        "units": board.settings.units_on_the_wire,
         "factions": board.settings.factions,
     }
 

@@ -28,6 +28,8 @@ export class Match {
   #unfinished = 0;
   #count = 0;
   #isLooking = false;
+  /** From a new connection until its first `initdata`, events may not fit the position. */
+  #isStale = true;
   #calledBots = new Set();
 
   constructor(game, id, token, draw) {
@@ -39,7 +41,7 @@ export class Match {
     game.on("gamedata", (data) => (this.position ??= new Position(data)));
     game.on("victory", ({ alliance }) => this.#play(() => (this.winner = alliance)));
     game.on("initdata", (view) => {
-      this.#isLooking = false;
+      this.#isLooking = this.#isStale = false;
       this.deadline = deadlineIn(view.clock?.secondsLeft);
       this.#play(() => this.position.load(view));
       setTimeout(() => this.#callBots(view), BOT_DELAY_MS);
@@ -53,7 +55,8 @@ export class Match {
     };
     for (const [event, show] of Object.entries(shows)) {
       game.on(event, (data) => {
-        this.#play(() => this.view && show.call(this, data));
+        if (this.#isStale) return;
+        this.#play(() => show.call(this, data));
         this.#look();
       });
     }
@@ -85,7 +88,7 @@ export class Match {
 
   async resume() {
     const gameId = this.id;
-    this.#isLooking = true;
+    this.#isLooking = this.#isStale = true;
     if (this.#token) await this.#game.request("anon auth", { gameId, anonToken: this.#token });
     if (!this.position && !(await this.#game.request("gamedata", { gameId }))) return;
     await this.#game.request("alldata", { gameId });

@@ -53,6 +53,30 @@ async def open_room(server):
     return host, host.latest("created room")["id"]
 
 
+@pytest.mark.parametrize("bot_hosts", [False, True])
+async def test_a_live_bot_meets_a_person_in_a_room_and_beats_an_idle_one(rumpus, bot_hosts):
+    server = await rumpus(Lobby, checks=False)
+    if bot_hosts:
+        ann = await server.connect(token(1))
+        await ann.emit("join lobby")
+        await server.http("POST", "/play/fey/bot", json={})
+        room = (await ann.receive("created room"))["id"]
+        await ann.emit("join room", {"id": room})
+    else:
+        ann, room = await open_room(server)
+        await server.http("POST", "/play/fey/bot", json={"room": room})
+    await ann.emit("watch room", room)
+    await ann.emit("ready", {"id": room, "ready": True})
+    await server.advance(5)
+    if not bot_hosts:
+        await ann.emit("launch room", room)
+    game = {"gameId": await ann.receive("launched room")}
+    for _ in range(30):
+        await ann.emit("endTurn", game)
+        await server.advance(20)
+    assert ann.latest("victory")["alliance"] == (1 if bot_hosts else 2)
+
+
 async def test_a_seat_for_bots_passes_from_one_to_the_next_by_tokens_that_work_once(rumpus):
     server = await rumpus(Lobby)
     host, room = await open_room(server)
