@@ -53,3 +53,6 @@ class Limits(NetworkLimits):
         for name, value in asdict(self).items():
             if not (isinstance(value, bool) or 0 < value < math.inf):
                 raise ValueError(f"{name} must be finite and above 0")
+            # Beyond this, a time in milliseconds would not fit the store's integers.
+            if name.endswith(("_seconds", "_days")) and value > 10**9:
+                raise ValueError(f"{name} must be at most {10**9}")

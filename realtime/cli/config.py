@@ -35,7 +35,7 @@ class _File:
 
 @frozen
 class _EveryGame:
-    recovery_seconds: Annotated[float, Range(0)] = 0
+    recovery_seconds: Annotated[float, Range(0, 10**9)] = 0
 
 
 @frozen

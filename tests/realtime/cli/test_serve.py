@@ -93,6 +93,25 @@ def test_reload_takes_new_code_and_keeps_the_game(tmp_path, game):
         assert Client(served).call("add") == 101
 
 
+def test_reload_follows_a_settings_file_that_is_saved_by_renaming(tmp_path, monkeypatch):
+    (tmp_path / "protocol.py").write_text("raise SystemExit('not the protocol of Rumpus')")
+    (tmp_path / "settings").mkdir()
+    monkeypatch.chdir(tmp_path)
+    arguments = "--game", "robots", "--reload"
+    with Served(tmp_path / "settings", *arguments, config="[limits]") as served:
+        for number in (1, 2):
+            Client(served).call("beep")
+            (tmp_path / "draft").write_text(f"[limits]\nconnections = {number}")
+            (tmp_path / "draft").replace(tmp_path / "settings" / "rumpus.toml")
+            served.wait_until_serving(30)
+
+
+@pytest.mark.parametrize("option", ["--game", "--config"])
+def test_reload_names_a_file_that_is_missing(option):
+    result = run_rumpus("serve", "--reload", option, "nowhere/typo.py")
+    assert (result.returncode, result.stderr) == (1, "rumpus: there is no file nowhere/typo.py\n")
+
+
 @pytest.mark.parametrize("log_format", ["text", "json"])
 def test_a_players_text_stays_text_in_the_log(tmp_path, game, log_format):
     with Served(tmp_path, "--game", str(game), "--log-format", log_format) as served:
@@ -143,6 +162,7 @@ def test_a_busy_port_is_one_line(tmp_path):
         ("[limits]\nconections = 5", "limits.conections: is not a known name"),
         ("[limits]\nconnections = 0", "connections must be finite and above 0"),
         ("[games.robots]\nmax_players = '9'", "games.robots.max_players: must be a whole number"),
+        ("[limits]\nkeep_finished_days = 1e15", "keep_finished_days must be at most"),
         ("[games.robot]", "games.robot: no game of this name"),
         ("[server]\ntoken_hook = 'os:getcwd'", "must be an async function"),
         ("[server]\ntrusted_proxies = ['next door']", "next door"),
