@@ -53,6 +53,8 @@ class Room(Game):
             ctx.remove(self.host)
             del self.names[self.host]
         self.host = ctx.client.id
+        if self.host in self.names:  # it had joined as a player, with the host's token
+            ctx.send("playerDisconnect", {"username": self.names[self.host]}, skip=self.host)
         self.names[self.host] = HOST_PREFIX + ctx.game_id
         ctx.reply({"gameID": ctx.game_id})
         ctx.send("gameStateChanged", GameState(self.state), to=self.host)

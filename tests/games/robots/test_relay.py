@@ -230,6 +230,15 @@ async def test_a_host_with_a_token_is_waited_for(rumpus):
     assert table.ann.take() == [("playerDisconnect", {"username": f"game_host_{table.id}"})]
 
 
+async def test_a_player_who_takes_over_as_host_gives_up_its_name(rumpus):
+    table = await Table().set_up(rumpus, TOKEN)
+    second = await table.server.connect(TOKEN)
+    await second.call("joingame", {"gameID": table.id, "username": "Cyd"})
+    table.heard()
+    assert await second.call("newgame") == {"gameID": table.id}
+    assert table.ann.take() == [("playerDisconnect", {"username": "Cyd"})]
+
+
 async def test_a_host_with_a_token_has_its_game_after_a_crash(rumpus):
     table = await Table().set_up(rumpus, TOKEN)
     await table.host.call("updateGameState", {"gameState": "build"})
