@@ -1,5 +1,7 @@
 """Finds a rule that reads the real clock or real chance, even if a quick replay would agree."""
 
+import gc
+import cProfile
 import random
 import sys
 from typing import Any
@@ -30,12 +32,19 @@ def check_purity(ctx: RuleContext, before: StoredGame, entry: bytes) -> None:
         ):
             found.append(f"{function.__qualname__} at {frame.f_code.co_filename}:{frame.f_lineno}")
 
-    previous = sys.getprofile()
+    previous, collecting = sys.getprofile(), gc.isenabled()
+    gc.disable()  # a callback of the collector, such as Hypothesis sets, may read the clock
     sys.setprofile(on_call)
     try:
         replay(twin, entry, strict=False)
     finally:
-        sys.setprofile(previous)
+        # Before Python 3.12, cProfile shows up here as an object that cannot be set again.
+        if isinstance(previous, cProfile.Profile):
+            previous.enable()
+        else:
+            sys.setprofile(previous)
+        if collecting:
+            gc.enable()
     if found:
         raise GameError(
             f"{rule_of(ctx)} uses the real clock or real chance ({found[0]}), so it cannot be "
