@@ -3,13 +3,18 @@
 import os
 import shutil
 import subprocess
+import sys
+from contextlib import redirect_stderr, redirect_stdout
+from io import StringIO
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
+from realtime.cli import main
 from tools.served import RUMPUS, Served
 
-__all__ = ["CLIENTS", "Served", "require", "run_node", "run_rumpus"]
+__all__ = ["CLIENTS", "Served", "require", "run_main", "run_node", "run_rumpus"]
 
 CLIENTS = Path(__file__).parent / "clients"
 
@@ -23,6 +28,26 @@ def require(found, how_to_get_it):
 def run_rumpus(*arguments, **options):
     command = [RUMPUS, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=90, **options)
+
+
+def run_main(*arguments):
+    """As `run_rumpus`, but in this process, which spares starting one. Game files are read anew."""
+    argv, modules = ["rumpus", *map(str, arguments)], set(sys.modules)
+    with (
+        patch("sys.argv", argv),
+        patch("sys.path", [*sys.path]),
+        patch("sys.dont_write_bytecode", True),
+        redirect_stdout(StringIO()) as output,
+        redirect_stderr(StringIO()) as errors,
+        pytest.raises(SystemExit) as ending,
+    ):
+        main()
+    for name in set(sys.modules) - modules:
+        if name.startswith("rumpus_"):
+            del sys.modules[name]
+    return subprocess.CompletedProcess(
+        argv, ending.value.code, output.getvalue(), errors.getvalue()
+    )
 
 
 def run_node(script, *arguments, timeout=40):

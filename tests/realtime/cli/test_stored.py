@@ -3,16 +3,11 @@
 import json
 import shutil
 import stat
-from contextlib import redirect_stderr, redirect_stdout
-from io import StringIO
-from subprocess import CompletedProcess
-from unittest.mock import patch
 
 import pytest
 
-from realtime.cli import main
 from tests.realtime.crashing.client import connected
-from tests.serving import Served, run_rumpus
+from tests.serving import Served, run_main, run_rumpus
 
 NASTY = "\x1b[2J\x9b\x7f\u202e\n🎲"
 GAME = """
@@ -69,16 +64,7 @@ class Played:
         self.heard = {"red": [], "blue": []}
 
     def run(self, *arguments):
-        """The command's `main`, in this process, which spares starting one."""
-        argv = ["rumpus", *map(str, arguments), "--data", str(self.served.data)]
-        with (
-            patch("sys.argv", argv),
-            redirect_stdout(StringIO()) as output,
-            redirect_stderr(StringIO()) as errors,
-            pytest.raises(SystemExit) as ending,
-        ):
-            main()
-        return CompletedProcess(argv, ending.value.code, output.getvalue(), errors.getvalue())
+        return run_main(*arguments, "--data", self.served.data)
 
     def replay(self, *arguments):
         result = self.run("replay", "one", "--game", self.code, "--json", *arguments)
@@ -188,7 +174,7 @@ def test_a_second_server_is_refused(played):
 
 
 def test_a_mistyped_folder_is_not_created(tmp_path):
-    assert "there is no store" in failure(run_rumpus("restore", "x", "--data", tmp_path / "typo"))
+    assert "there is no store" in failure(run_main("restore", "x", "--data", tmp_path / "typo"))
     assert not (tmp_path / "typo").exists()
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.realtime.crashing.client import connected
-from tests.serving import Served, run_rumpus
+from tests.serving import Served, run_main, run_rumpus
 
 MANUAL = Path(__file__).parents[3] / "docs" / "durability.md"
 OLD, NEW = re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)
@@ -77,7 +77,7 @@ class Site(Served):
             return client.call(*request)
 
     def restore(self, *arguments):
-        return run_rumpus("restore", *arguments, "--data", self.data, "--game", self.code)
+        return run_main("restore", *arguments, "--data", self.data, "--game", self.code)
 
     def games(self):
         listed = json.loads(run_rumpus("games", "--json", "--data", self.data).stdout)
@@ -115,7 +115,7 @@ def test_the_manuals_migration_and_the_ways_back_from_a_forgotten_one(site):
     site.deploy(OLD)
     assert site.call("add", 1) == 1
     site.code.write_text(NEW)
-    replay = run_rumpus("replay", "tally~1/lobby", "--data", site.data, "--game", site.code)
+    replay = run_main("replay", "tally~1/lobby", "--data", site.data, "--game", site.code)
     assert replay.stdout.splitlines()[-1].strip() == "amounts = [5,2]"
 
 

@@ -1,6 +1,7 @@
 """Whatever a server does, the SQLite store agrees with the plain one, and remembers its past."""
 
 import copy
+import os
 import tempfile
 from pathlib import Path
 from unittest.mock import patch
@@ -98,8 +99,20 @@ async def compare(folder, runs, history_entries):
                 assert reader.history(address, sequence) == past.since(max(sequence, oldest))
 
 
+async def in_this_thread(function, *arguments, limiter=None):
+    return function(*arguments)
+
+
+# This compares contents. Waiting for threads and for a disk would only make it slower.
+IN_MEMORY = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
+
+
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(runs, st.sampled_from([0, 2, 1000]), st.sampled_from([0, 700, 10**6]))
 def test_the_stores_agree(runs, history_entries, log_bytes):
-    with tempfile.TemporaryDirectory() as folder, patch.object(writer, "LOG_BYTES", log_bytes):
+    with (
+        tempfile.TemporaryDirectory(dir=IN_MEMORY) as folder,
+        patch.object(writer, "LOG_BYTES", log_bytes),
+        patch.object(trio.to_thread, "run_sync", in_this_thread),
+    ):
         trio.run(compare, Path(folder), runs, history_entries)
