@@ -1,7 +1,6 @@
 """Coverage-guided fuzzing of the parsers: any bytes may give a value or a ProtocolError only.
 
-pip install atheris
-python -m tools.fuzz -max_total_time=60
+After `pip install atheris`, run `python -m tools.fuzz -max_total_time=60`.
 """
 
 import contextlib

@@ -41,7 +41,11 @@ def ask_all(crowd: Crowd, players: list[Player], request: Callable[[int], Any]) 
     for place, player in enumerate(players):
         player.emit(*request(place), then=partial(answers.__setitem__, place))
     if not crowd.run(until=lambda: len(answers) == len(players)):
-        raise SystemExit("a request was not answered")
+        lost = sum(not player.open for player in players)
+        raise SystemExit(
+            f"{len(players) - len(answers)} requests were not answered, and {lost} connections "
+            "were lost. On a busy machine, clients miss the relay's heartbeat of five seconds"
+        )
     return [answers[place] for place in range(len(players))]
 
 
@@ -118,12 +122,15 @@ def churn(connections: int) -> None:
     with served("--game", "robots") as server:
         resource.prlimit(server.process.pid, resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
         crowd = Crowd(server.port)
+        sizes = []
         for round_number in range(1, 11):
             for player in seat(crowd, connections, 8):
                 player.close()
             seat(crowd, 2, 2)
             crowd.run(seconds=1)
-            print(f"after round {round_number}: {memory_mib(server):.0f} MiB", flush=True)
+            sizes.append(memory_mib(server))
+            growth = sizes[-1] / sizes[0] - 1
+            print(f"after round {round_number}: {sizes[-1]:.0f} MiB ({growth:+.1%})", flush=True)
 
 
 if __name__ == "__main__":
