@@ -25,6 +25,7 @@ class User:
 
     guest: Guest
     place: Place | None = None
+    address: str | None = None
 
     @property
     def channel(self) -> str | None:
@@ -37,6 +38,8 @@ class User:
 class Listing:
     terms: Terms
     seats: int
+    #: Its creator's.
+    address: str | None = None
 
 
 @define
@@ -49,8 +52,17 @@ class Directory(Statistics):
     waiting: dict[str, Guest] = Factory(dict)
     channels: dict[str, Listing] = Factory(dict)
 
+    def has_room_to_wait(self, ctx: Ctx) -> bool:
+        addresses = [self.users.read[self.online.read[client]].address for client in self.waiting]
+        return _fits(ctx, addresses, ctx.settings.max_waiting, ctx.settings.waiting_per_address)
+
+    def has_room_for_a_channel(self, ctx: Ctx) -> bool:
+        addresses = [listing.address for listing in self.channels.values()]
+        return _fits(ctx, addresses, ctx.settings.max_channels, ctx.settings.channels_per_address)
+
     def sign_in(self, ctx: Ctx, guest: Guest) -> None:
-        self.users.setdefault(guest.key, User(guest)).guest = guest
+        user = self.users.setdefault(guest.key, User(guest))
+        user.guest, user.address = guest, ctx.client.address
         self.online[guest.client] = guest.key
         self.waiting[guest.client] = guest
         ctx.listen(guest.client, [WAITING])
@@ -146,6 +158,12 @@ class Directory(Statistics):
             for channel, listing in self.channels.items()
             if not listing.terms.private
         ]
+
+
+def _fits(ctx: Ctx, taken_by: list[str | None], most: int, share: int) -> bool:
+    """The server's own machine has no address, and may take it all."""
+    address = ctx.client.address
+    return len(taken_by) < most and (address is None or taken_by.count(address) < share)
 
 
 _LOBBY_UPDATES = (

@@ -91,7 +91,7 @@ class Lobby(Directory):
             player_id, name = user.guest.id, user.guest.name
             ctx.disconnect(user.guest.client)
             self.sign_out(user.guest.client)
-        elif len(self.waiting) >= ctx.settings.max_waiting:
+        elif not self.has_room_to_wait(ctx):
             raise Refused("Lobby is full")
         else:
             player_id = self.last_player_id = self.last_player_id + 1
@@ -123,7 +123,7 @@ class Lobby(Directory):
         check(dict[str, Any], check(dict[str, Any], request).get(key))
         if self.asker(ctx).channel:
             raise Refused("Already in a channel")
-        if len(self.channels) >= ctx.settings.max_channels:
+        if not self.has_room_for_a_channel(ctx):
             raise Refused("Server is full")
 
     @on("createChannel", guard=may_create, invalid=INVALID_OPTIONS)
@@ -141,7 +141,7 @@ class Lobby(Directory):
         terms, guest = settle_terms(options), self.asker(ctx).guest
         # Its id is all that keeps a private channel private.
         channel = ctx.create(Channel(terms), str(ctx.chance.integer(10**14, 10**15 - 1)))
-        self.channels[channel] = Listing(terms, seats=1)
+        self.channels[channel] = Listing(terms, seats=1, address=ctx.client.address)
         self.move(ctx, self.users[guest.key], Place(channel, guest.client))
         self.publish(ctx, also=guest)
         if guest.dialect is Dialect.DOCUMENT:

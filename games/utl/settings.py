@@ -14,6 +14,9 @@ class _Limits:
     #: Players who are in no channel.
     max_waiting: Annotated[int, Range(1)] = 100
     max_channels: Annotated[int, Range(1)] = 24
+    #: The shares of those two that one network address can take.
+    waiting_per_address: Annotated[int, Range(1)] = 40
+    channels_per_address: Annotated[int, Range(1)] = 8
     #: Names whose statistics are kept.
     max_statistics: Annotated[int, Range(10)] = 100_000
     #: A channel closes after this long without an accepted request.

@@ -15,6 +15,8 @@ from tests.browser.steps import (
 from tests.serving import Served
 
 QUICK = "[games.utl]\nlast_call_seconds = 1\nanswer_seconds = 300\n"
+#: Bots answer so quickly that a judge may never see "You are the judge".
+A_ROUND_IS_ON = re.compile("^Choose|^You are the judge|^Pick the")
 
 
 @pytest.fixture(scope="module")
@@ -111,9 +113,9 @@ def test_friends_play_to_the_end_through_a_reload_and_a_crash(served, open_tab):
 def test_one_click_deals_a_round_with_bots_who_outlast_a_crash(served, open_tab):
     page = open_tab(f"{served.url}/play/utl/", phone=True)
     button(page, "Play against bots").click()
-    expect(headline(page)).to_have_text(re.compile("^Choose|^You are the judge"))
+    expect(headline(page)).to_have_text(A_ROUND_IS_ON)
     expect(seats(page)).to_have_count(4)
-    if is_judge := headline(page).text_content() == "You are the judge":
+    if is_judge := not headline(page).text_content().startswith("Choose"):
         expect(answers(page)).to_have_count(3)
     else:
         play_first_cards(page)
@@ -124,4 +126,4 @@ def test_one_click_deals_a_round_with_bots_who_outlast_a_crash(served, open_tab)
         answers(page).first.click()
     expect(headline(page)).to_contain_text("the round")
     button(page, "Next round").click()
-    expect(headline(page)).to_have_text(re.compile("^Choose|^You are the judge|^Pick the"))
+    expect(headline(page)).to_have_text(A_ROUND_IS_ON)

@@ -56,7 +56,7 @@ export function lobbyScreen(session, chat) {
       h(
         ".row",
         face(session.me),
-        h("h2.grow", "Hello, ", h("bdi", session.me.name)),
+        h("h2.greeting", "Hello, ", h("bdi", session.me.name)),
         channel && h("button.primary", { onclick: () => session.join(channel) }, "Join the table"),
         h("button", { onclick: () => session.playBots() }, "Play against bots"),
       ),

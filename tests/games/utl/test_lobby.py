@@ -273,3 +273,23 @@ async def test_statistics_are_bounded_and_the_winners_are_kept(rumpus):
         await party.pick(host, winner)
     kept = server.game().standings
     assert len(kept) <= 10 and all(f"w{game}" in kept for game in range(7))
+
+
+async def test_one_address_cannot_fill_the_lobby_or_take_every_channel(rumpus):
+    server = await rumpus(Lobby, settings=settings(waiting_per_address=2, channels_per_address=1))
+    ann, bob, cyd = [Player(server, await server.connect(address="192.0.2.1")) for _ in range(3)]
+    await ann.send("createPlayer", "Ann")
+    await bob.send("createPlayer", "Bob")
+    assert await cyd.refused("createPlayer", "Cyd") == "Lobby is full"
+    await ann.create()
+    await cyd.send("createPlayer", "Cyd")
+    assert await cyd.refused("createChannel", {"opts": {"channelName": "Two"}}) == "Server is full"
+
+    dee = Player(server, await server.connect(address="192.0.2.2"))
+    await dee.send("createPlayer", "Dee")
+    await dee.create()
+    assert len(bob.lobby["channels"]) == 2
+    await ann.client.drop()
+    await server.advance(45)
+    await cyd.create()
+    assert cyd.status == "IDLE"
