@@ -9,6 +9,8 @@ from games.darsia.messages import NOBODY, Goto, MatchInfo, StartTurn
 from games.darsia.tactics import Step, Tactics
 from realtime import Bot, hears
 
+NAMES = ("Aldric", "Brenna", "Corvin", "Dagny", "Edda", "Fenn", "Garrick", "Hilde", "Ivo", "Jorun")
+
 
 class Fighter(Bot):
     """Its invitation may name a match by `code`, and a weapon by `item`."""
@@ -28,6 +30,10 @@ class Fighter(Bot):
         wanted = self.invitation.get("item")
         return int(wanted) if wanted in (1, 2, "1", "2") else self.chance.choice((1, 1, 2))
 
+    @cached_property
+    def nickname(self) -> str:
+        return f"Bot {self.chance.choice(NAMES)}"
+
     @property
     def picks_a_match(self) -> bool:
         return self.hosts or "code" in self.invitation
@@ -35,12 +41,12 @@ class Fighter(Bot):
     def query(self) -> Mapping[str, str]:
         if self.picks_a_match or self.has_played:
             return {"wait": "1"}
-        return {"name": self.name, "item": str(self.item)}
+        return {"name": self.nickname, "item": str(self.item)}
 
     def on_connect(self) -> None:
         if self.picks_a_match and not self.has_played:
             code = self.invitation.get("code", "")
-            entry = {"name": self.name, "item": self.item, "code": code, "private": self.hosts}
+            entry = {"name": self.nickname, "item": self.item, "code": code, "private": self.hosts}
             self.send("enter_match", entry, then=self.on_entry)
         else:
             self.look()

@@ -30,7 +30,7 @@ class Lobby(BaseMatchmaker):
 
     def on_join(self, ctx: Context, arrival: Arrival) -> None:
         options = {"item": str(arrival.item)}
-        kind: Literal["find", "return"] = "find" if arrival.wait is None else "return"
+        kind: Literal["find", "return"] = "return" if arrival.wait else "find"
         self.place(ctx, Wish(kind, name=arrival.name, options=options))
 
     @on("enter_match")

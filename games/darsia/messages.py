@@ -36,6 +36,10 @@ def _item(value: object) -> int:
     return 2 if value in ("2", 2) else 1
 
 
+def _flag(value: object) -> bool:
+    return value is not None and value is not False
+
+
 @frozen
 class Arrival:
     """The connection's query. Nothing in it is a reason to keep a player out."""
@@ -44,7 +48,7 @@ class Arrival:
     #: 1 is a sword and 2 a bow.
     item: Any = field(default=1, converter=_item)
     #: Present if the client takes no new seat until it sends `enter_match`.
-    wait: Any = None
+    wait: Any = field(default=False, converter=_flag)
 
 
 @frozen

@@ -76,6 +76,7 @@ def test_friends_meet_by_link_and_play_through_a_reload_and_a_crash(served, open
 
     button(host, "Resign").click()
     expect(headline(friend)).to_have_text("You win!")
+    expect(friend.locator(".verdict")).to_have_text("Victory")
     expect(button(host, "Invite a friend")).to_be_visible()
     host.goto(link)
     button(host, "Join the match").click()

@@ -16,9 +16,8 @@ const lift = (height) => Math.round(12 * Math.sqrt(height - 1));
 export function board(page) {
   const { heights, characters, chests } = page.match;
   const size = heights.length;
-  const at = ({ x, y }) => ({
-    translate: `${(x + 0.5) * WIDTH}px ${(y + 0.5) * DEPTH - lift(heights[y][x])}px`,
-  });
+  const middle = ({ x, y }) => [(x + 0.5) * WIDTH, (y + 0.5) * DEPTH - lift(heights[y][x])];
+  const at = (cell) => ({ translate: `${middle(cell).join("px ")}px` });
   const offered = choices(page);
   const inReach = reach(page);
   const tiles = heights.map((row, y) =>
@@ -51,13 +50,37 @@ export function board(page) {
       chests.map((which) => h("g", { key: keyOf(which.location), style: at(which.location) }, locked(which))),
       characters.map((who) => h("g.pawn", { key: who.id, style: at(who.pawn.location) }, pawn(page, who))),
       marks,
-      page.popups.map(({ key, cell, text, kind }) =>
-        h("g", { key, style: at(cell) }, h("text.popup", { class: kind }, text)),
+      page.popups.map(({ key, cell, from, text, kind }) =>
+        h(
+          "g",
+          { key },
+          from && h("path.streak", { d: `M${middle(from)}L${middle(cell)}`, pathLength: 1 }),
+          h(
+            "g",
+            { style: at(cell) },
+            from && kind !== "miss" && h("path.burst", { d: BURST }),
+            h("text.popup", { class: kind }, text),
+          ),
+        ),
       ),
+      verdict(page.match, size),
     ),
   );
 }
 
+/** A ribbon across the board, once the match is over. */
+function verdict({ state, winnerId, clientCharacterId }, size) {
+  if (state !== "finished") return null;
+  const word = winnerId === clientCharacterId ? "Victory" : winnerId ? "Defeat" : "Draw";
+  return h(
+    "g.verdict",
+    { class: word.toLowerCase(), transform: `translate(0 ${size * DEPTH - 130})` },
+    h("rect", { width: size * WIDTH, height: 90 }),
+    h("text", { x: (size * WIDTH) / 2, y: 63 }, word),
+  );
+}
+
+const BURST = "M0-26l5 15 15-8-8 15 15 5-15 5 8 15-15-8-5 15-5-15-15 8 8-15-15-5 15-5-8-15 15 8z";
 const CORNERS = "M-27-12v-12h12M15-24h12v12M27 12v12h-12M-15 24h-12v-12";
 const MARKS = {
   move: "M-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0",

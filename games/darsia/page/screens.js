@@ -15,8 +15,8 @@ import { board } from "./board.js";
 import { activeSkills, choices, isOwnTurn, ownCharacter } from "./choices.js";
 
 const WEAPONS = [
-  { item: 1, name: "sword", title: "Sword", hint: "Hits a neighbour. Quick." },
-  { item: 2, name: "bow", title: "Bow", hint: "Hits from afar. A third of the turns." },
+  { item: 1, name: "sword", title: "Sword", hint: "Hits a neighbour. Acts often." },
+  { item: 2, name: "bow", title: "Bow", hint: "Hits from afar. Far fewer turns." },
 ];
 const HOW =
   "Each turn you may move, attack and use a skill, in any order. You climb one level a step. " +
@@ -33,28 +33,39 @@ export function startScreen({ item, pickItem, enter }) {
       h("b", title),
       h("span.muted.small", hint),
     );
+  const ways = code
+    ? [way("button.primary", "join", "Join the match"), h("a.button.quiet", { href: "." }, "Play another match")]
+    : [
+        way("button.primary", "bots", "Play against a bot"),
+        h(".row.ways", way("button.grow", "host", "Invite a friend"), way("button.grow", "find", "Find a match")),
+      ];
   return h(
-    ".narrow.stack",
+    ".start",
     { key: "start" },
     hero(),
-    form(
-      ".card.stack",
-      ({ way }) => enter(way, code),
-      code && h("h3", "You are invited"),
-      nameField(),
-      h(".weapons", { role: "group", "aria-label": "Your weapon" }, WEAPONS.map(weapon)),
-      code
-        ? [
-            way("button.primary", "join", "Join the match"),
-            h("a.button.quiet", { href: "." }, "Play another match"),
-          ]
-        : [
-            way("button.primary", "bots", "Play against a bot"),
-            h(".row", way("button.grow", "host", "Invite a friend"), way("button.grow", "find", "Find a match")),
-          ],
+    h(
+      ".columns",
+      form(
+        ".card.stack",
+        ({ way }) => enter(way, code),
+        code && h("h3", "You are invited"),
+        nameField(),
+        h(".weapons", { role: "group", "aria-label": "Your weapon" }, WEAPONS.map(weapon)),
+        ways,
+      ),
+      h(
+        "section.stack",
+        h("h3", "How to play"),
+        h("p.muted", HOW),
+        h("ul.hand", Object.keys(SKILLS).map((name) => h("li.skill", skillLabel(name)))),
+      ),
     ),
-    h("p.muted.small.centered", HOW),
   );
+}
+
+function skillLabel(name) {
+  const { title, hint } = SKILLS[name];
+  return [skillIcon(name), h("span.grow", h("b", title), h("span.muted.small", hint))];
 }
 
 export function matchScreen(page) {
@@ -119,8 +130,7 @@ function actions(page) {
         "aria-keyshortcuts": place + 1,
         onclick: () => useSkill(name),
       },
-      skillIcon(name),
-      h("span.grow", h("b", SKILLS[name].title), h("span.muted.small", SKILLS[name].hint)),
+      skillLabel(name),
       h("kbd", { "aria-hidden": true }, place + 1),
     );
   return [
@@ -144,8 +154,8 @@ function advice(kinds, offer) {
   if (offer) return `Pick a marked cell, or ${SKILLS[offer.skill].title} again to cancel.`;
   if (kinds.has("attack")) return "Pick the marked foe to attack.";
   if (kinds.has("open")) return "Pick the marked chest to open it.";
-  if (kinds.has("move")) return "Pick a dot to move. × shows your reach.";
-  return "Nothing more in reach. End your turn.";
+  if (kinds.has("move")) return "Pick a dot to move. × is your reach.";
+  return "Nothing in reach. End your turn.";
 }
 
 function again({ enter }) {

@@ -11,10 +11,10 @@ export function tellStory(game, page, draw) {
   const name = (id) => h("bdi", page.met.get(id)?.name ?? "Someone");
   const say = (...words) => (page.log = [{ key: ++count, words }, ...page.log].slice(0, LOG_LINES));
 
-  function popUp(id, text, kind) {
-    const cell = page.met.get(id)?.pawn.location;
+  function popUp(id, text, kind, strikerId) {
+    const [cell, from] = [id, strikerId].map((who) => page.met.get(who)?.pawn.location);
     if (!cell) return;
-    page.popups.push({ key: ++count, cell, text, kind });
+    page.popups.push({ key: ++count, cell, from, text, kind });
     setTimeout(() => {
       page.popups.shift();
       draw();
@@ -24,7 +24,7 @@ export function tellStory(game, page, draw) {
   game.on("attack", ({ aggressorId, targetId, type, damage }) => {
     const verb = { miss: " misses ", regular: " hits ", critical: " critically hits " }[type];
     say(name(aggressorId), verb, name(targetId), damage ? ` for ${damage}.` : ".");
-    popUp(targetId, damage ? `−${damage}${type === "critical" ? "!" : ""}` : "Miss", type);
+    popUp(targetId, damage ? `−${damage}${type === "critical" ? "!" : ""}` : "Miss", type, aggressorId);
   });
   game.on("kill", ({ killedCharacterId }) => say(name(killedCharacterId), " falls."));
   game.on("leave", ({ characterId }) => say(name(characterId), " has left."));

@@ -1,5 +1,8 @@
 """Bots play through drops and crashes, and the game's own checks catch what is planted."""
 
+import cProfile
+import pstats
+
 import pytest
 
 from games.darsia import Lobby, views
@@ -32,3 +35,9 @@ async def test_a_planted_bug_is_caught(autojump_clock, monkeypatch, tmp_path, pl
     plant(monkeypatch)
     with pytest.raises(SoakFailed, match=fault):
         await soak(Lobby, games=20, seed=1, data=tmp_path)
+
+
+async def test_a_soak_can_be_profiled(autojump_clock):
+    with cProfile.Profile() as profile:
+        await soak(Lobby, games=1, seed=1)
+    assert "end_match" in pstats.Stats(profile).get_stats_profile().func_profiles
