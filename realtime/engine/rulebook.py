@@ -94,6 +94,7 @@ class Rulebook:
         self.add(
             Rule(SYSTEM, "$join", system.join, parameters_of(cls.on_join), invalid=self._invalid)
         )
+        self.system("$join").place = place_of(cls.on_join)
         for kind, name, function in system.RULES:
             self.add(Rule(kind, name, function))
 

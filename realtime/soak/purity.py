@@ -1,7 +1,7 @@
 """Finds a rule that reads the real clock or real chance, even if a quick replay would agree."""
 
-import gc
 import cProfile
+import gc
 import random
 import sys
 from typing import Any

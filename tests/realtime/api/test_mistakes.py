@@ -193,3 +193,12 @@ async def test_a_wait_that_cannot_end_shows_what_did_arrive(rumpus):
     await client.call("do", "ctx.send('score', 41)")
     with pytest.raises(AssertionError, match=r"No 'winner' within 600 s.*\n  score 41"):
         await client.receive("winner")
+
+
+async def test_a_failing_on_join_is_named(rumpus):
+    def on_join(self, ctx):
+        raise KeyError("oops")
+
+    server = await rumpus(game_with(on_join=on_join))
+    with pytest.raises(AssertionError, match=r"on_join \(.*test_mistakes.py:\d+\).*oops"):
+        await server.connect()

@@ -41,3 +41,11 @@ def test_typescript_types_fit_the_official_client(tmp_path):
 @pytest.mark.parametrize("page", sorted(DOCS.rglob("*.md")), ids=lambda page: page.name)
 def test_the_manuals_event_tables_are_current(page):
     assert page.read_text() == with_tables(page.read_text()), "run `make docs`"
+
+
+def test_a_new_games_schema_has_the_answer_that_seats_a_player(tmp_path):
+    run_rumpus("new", "mine", cwd=tmp_path, check=True)
+    assert "give its game's file, mine/game.py" in run_rumpus("schema", "mine", cwd=tmp_path).stderr
+    schema = json.loads(run_rumpus("schema", "mine/game.py", cwd=tmp_path).stdout)
+    find = schema["properties"]["clientToServer"]["properties"]["match:find"]
+    assert find["x-answer"] == {"$ref": "#/$defs/Admission"}
