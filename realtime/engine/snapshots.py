@@ -133,7 +133,10 @@ def _encode(instance: Instance, status: Status, whole: bool) -> Snapshot:
 
 def _mark_stored(instance: Instance) -> None:
     tables = {name: table for name, table, _ in _tables(instance)}
-    servers_own = {_TIMERS: instance.timers.table, _MEMBERS: instance.members}
+    servers_own: dict[str, Table[Any]] = {
+        _TIMERS: instance.timers.table,
+        _MEMBERS: instance.members,
+    }
     for table in (*tables.values(), *servers_own.values()):
         table.changed.clear()
     if tables:

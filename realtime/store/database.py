@@ -14,6 +14,8 @@ FORMAT = 1
 _APPLICATION_ID = int.from_bytes(b"Rump")
 #: Joins JSON texts, in which this byte cannot occur.
 SEPARATOR = b"\x1e"
+#: In a file's header, until a server first opens it.
+_WITHOUT_WAL = b"\x01\x01"
 _MOST_ROWS_AT_ONCE = 2048
 #: Reading through a long history would hold up every start. Damage there shows when it is read.
 WHOLE_CHECK_BYTES = 256 * 2**20
@@ -66,6 +68,17 @@ def _check_format(db: sqlite3.Connection, path: Path) -> None:
         )
 
 
+def _check_wal_is_its_own(path: Path) -> None:
+    """SQLite would apply any write-ahead file that it finds, and mix two stores."""
+    wal = Path(f"{path}-wal")
+    with path.open("rb") as file:
+        never_served = file.read(20)[18:] == _WITHOUT_WAL
+    if never_served and wal.exists() and wal.stat().st_size:
+        raise StoreError(
+            f"{path} is a backup, but {wal.name} is another store's: use an empty folder"
+        )
+
+
 def _check_pages(db: sqlite3.Connection, path: Path, tables: Sequence[str] = ()) -> None:
     """Of these tables, or else of the whole file."""
     for scope in tables or ["1"]:
@@ -77,6 +90,7 @@ def _check_pages(db: sqlite3.Connection, path: Path, tables: Sequence[str] = ())
 @contextmanager
 def inspecting(path: Path) -> Iterator[sqlite3.Connection]:
     """Check a file under the folder's lock. Unlike a writer, this leaves it exactly as it is."""
+    _check_wal_is_its_own(path)
     with closing(_connect(path, "mode=ro" if _has_wal(path) else "immutable=1")) as db:
         _check_format(db, path)
         large = path.stat().st_size > WHOLE_CHECK_BYTES

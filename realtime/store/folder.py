@@ -36,7 +36,7 @@ def explained(action: str, path: Path) -> Iterator[None]:
 
 
 def damaged(path: Path, cause: object) -> StoreError:
-    return StoreError(f"{path} is damaged ({cause}): put a backup in its place")
+    return StoreError(f"{path} is damaged ({cause}): start from a backup, in an empty folder")
 
 
 @contextmanager

@@ -28,7 +28,7 @@ LOG_BYTES = 8 * 2**20
 _BYTES_PER_COMMIT = 200
 _GAMES_PER_STEP = 50
 _PAGE_BYTES = 4096
-_PAGES_PER_CHECKPOINT = 500
+PAGES_PER_CHECKPOINT = 1000
 _ANY_DISCARDED = "SELECT 1 FROM discarded LIMIT 1"
 #: Each table that holds a game's data, its key, and how many rows one step of a sweep deletes.
 _SWEPT = (
@@ -54,7 +54,7 @@ class Writer:
         self._db = db
         self._checkpoints = checkpoints
         self._written_bytes = 0
-        self._next_checkpoint = _PAGES_PER_CHECKPOINT
+        self._next_checkpoint = PAGES_PER_CHECKPOINT
         self._tails = tails
         self._retention = retention
         self._too_large = self._warned = False
@@ -74,7 +74,7 @@ class Writer:
         # Python cannot ask SQLite how many pages it wrote, and a guess will do.
         pages = db.total_changes + self._written_bytes // _PAGE_BYTES
         if pages >= self._next_checkpoint:
-            self._next_checkpoint = pages + _PAGES_PER_CHECKPOINT
+            self._next_checkpoint = pages + PAGES_PER_CHECKPOINT
             self._checkpoints.start()
             if self._measure() and self._sweep_before is None:
                 self._sweep_before = 0
@@ -84,7 +84,7 @@ class Writer:
             """SELECT (page_count - freelist_count) * page_size
             FROM pragma_page_count, pragma_freelist_count, pragma_page_size"""
         ).fetchone()
-        self._too_large = size > self._retention.store_bytes
+        self._too_large = int(size) > self._retention.store_bytes
         if self._too_large and not self._warned:
             self._warned = True
             log.warning("the store has reached store_bytes, so it keeps less for `rumpus replay`")

@@ -24,6 +24,11 @@ def folder(tmp_path):
     return tmp_path / "a folder?%20#"
 
 
+@pytest.fixture(autouse=True)
+def frequent_checkpoints(monkeypatch):
+    monkeypatch.setattr(writer, "PAGES_PER_CHECKPOINT", 300)
+
+
 def opened(folder, history_entries=10):
     return open_store(folder, history_entries=history_entries)
 
@@ -101,6 +106,20 @@ async def test_a_damaged_store_keeps_its_write_ahead_file(folder, tmp_path):
     await assert_refused(crashed, "damaged")
     (crashed / DATABASE).unlink()
     await assert_refused(crashed, "missing")
+
+
+async def test_a_backup_is_not_mixed_with_the_write_ahead_file_of_a_crash(folder, tmp_path):
+    await fill(folder)
+    crashed = tmp_path / "crashed"
+    async with opened(folder) as store:
+        database.back_up(folder, tmp_path / "backup", replace=False)
+        await store.commit(play(A, 4, 9))
+        shutil.copytree(folder, crashed)
+    shutil.copyfile(tmp_path / "backup", crashed / DATABASE)
+    await assert_refused(crashed, "is a backup, but .*-wal is another store's")
+    (crashed / f"{DATABASE}-wal").unlink()
+    async with opened(crashed) as store:
+        assert (await store.load([A]))[A].entries == texts(1, 3)
 
 
 async def test_a_large_store_is_checked_in_part_at_the_start_and_whole_for_a_backup(
