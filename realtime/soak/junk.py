@@ -39,5 +39,7 @@ def _spoil(container: Any, dice: Random) -> Any:
     elif dice.random() < 0.2:
         del copy[key]
     else:
-        copy[key] = dice.choice(_VALUES)
+        # Junk of the right type gets past the check of arguments, to the rule's own refusals.
+        alike = [junk for junk in _VALUES if type(junk) is type(value)]
+        copy[key] = dice.choice(alike if alike and dice.random() < 0.5 else _VALUES)
     return copy

@@ -250,7 +250,8 @@ class Run:
 
     async def _restart(self) -> None:
         stage, dice = self.stage, self.dice
-        crash = dice.random() < 0.75
+        # By count and not by chance, so that a short soak meets both kinds.
+        crash = self.troubles["server crash"] < 3 * self.troubles["server stop"] + 2
         self.troubles["server crash" if crash else "server stop"] += 1
         if not crash or dice.random() < 0.3:
             await stage.settle()

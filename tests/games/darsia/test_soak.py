@@ -10,7 +10,7 @@ from games.darsia.pieces import Character
 from realtime.soak import SoakFailed, soak
 
 
-@pytest.mark.parametrize(("seats", "games"), [(2, 20), (5, 4)])
+@pytest.mark.parametrize(("seats", "games"), [(2, 20), (5, 12)])
 async def test_bots_finish_their_matches(autojump_clock, tmp_path, seats, games):
     config = tmp_path / "rumpus.toml"
     config.write_text(f"games.darsia.seats = {seats}")
