@@ -12,7 +12,7 @@ WIDTH, HEIGHT = 100, 70
 REACH = 8
 #: Speeds are distances for one tick.
 PADDLE_SPEED, SERVE_SPEED = 2.5, 2.0
-SERVE_TICKS = 20
+SERVE_TICKS = 40
 POINTS_TO_WIN = 3
 
 

@@ -39,7 +39,7 @@ async def test_a_paddle_returns_the_ball_and_three_misses_lose(rumpus):
 async def test_a_crash_leaves_the_ball_where_it_was_seen(rumpus):
     server = await rumpus(Rally)
     left, right = await start_match(server)
-    await server.advance(1.5)
+    await server.advance(2.5)
     seen = left.latest("match:state")["view"]
     await server.restart(down=600)
     await left.reconnect()

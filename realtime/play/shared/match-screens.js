@@ -82,13 +82,14 @@ export function matchScreen(page) {
 
 function seatCard({ state, sign }, seat) {
   const player = state.players.find((player) => player.seat === seat);
+  const isAwaited = seat !== state.you && player?.connected === false && !state.result;
   return h(
     "li",
     { "aria-current": state.turn === seat, style: { "--seat": `var(--seat-${seat % 6})` } },
     h("b", sign(seat)),
     player ? h("span.name", player.name) : h("span.muted", "Empty"),
     seat === state.you && h("span.badge", "you"),
-    seat !== state.you && player?.connected === false && h("span.badge.bad", "away"),
+    isAwaited && h("span.badge.bad", "away"),
   );
 }
 
@@ -116,10 +117,12 @@ function waitingCard({ state: { code }, bots }) {
 
 function playAgain({ enter, playBots, bots }) {
   const again = (event) => () => enter(event, { name: playerName() });
-  return h(
-    ".row",
-    h("button.primary.grow", { onclick: again("match:find") }, "Play again"),
-    bots && h("button.grow", { onclick: () => playBots({ name: playerName() }) }, "Against a bot"),
-    h("button.grow", { onclick: again("match:host") }, "Invite a friend"),
-  );
+  return [
+    h("button.primary", { onclick: again("match:find") }, "Play again"),
+    h(
+      ".row",
+      bots && h("button.grow", { onclick: () => playBots({ name: playerName() }) }, "Against a bot"),
+      h("button.grow", { onclick: again("match:host") }, "Invite a friend"),
+    ),
+  ];
 }
