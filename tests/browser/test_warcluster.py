@@ -96,3 +96,13 @@ def test_a_newcomer_gets_rivals_and_a_link_cannot_bring_markup(served, open_tab)
     page.goto("about:blank")
     later = open_tab(f"{served.url}/play/warcluster/")
     expect(planet(later, "GOP7282, home, yours")).to_be_visible()
+
+    # A refused login does not cost the browser its key until the player says so.
+    later.evaluate(
+        """for (const [key, text] of Object.entries(localStorage))
+             localStorage.setItem(key, text.replace('"secret":"', '"secret":"wrong'))"""
+    )
+    later.reload()
+    expect(later.get_by_role("alert")).to_have_text("The server did not let gophie in.")
+    button(later, "Give up this empire and start again").click()
+    expect(later.get_by_label("Your name")).to_be_visible()

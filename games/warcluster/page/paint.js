@@ -86,11 +86,12 @@ function paintSignpost({ pen, camera }, sun, x, y) {
   if (camera.scale < DETAIL_SCALE || distance(camera, sun.Position) > NEIGHBOURHOOD) return;
   const [halfWidth, halfHeight] = [camera.width / 2, camera.height / 2];
   const [across, down] = [x - halfWidth, y - halfHeight];
-  const share = Math.min((halfWidth - 44) / Math.abs(across), (halfHeight - 30) / Math.abs(down));
+  const share = Math.min((halfWidth - camera.width / 22) / Math.abs(across), (halfHeight - 30) / Math.abs(down));
   const arrow = "→↘↓↙←↖↑↗".at(Math.round(Math.atan2(down, across) / (Math.PI / 4)));
   const [left, top] = [halfWidth + across * share, halfHeight + down * share];
   write(pen, arrow, left, top - 8, FAINT, "16px");
-  write(pen, sun.Username.slice(0, 12), left, top + 8, FAINT, "11px");
+  // On a phone, the name would lie among the planets.
+  if (camera.width > 600) write(pen, sun.Username.slice(0, 12), left, top + 8, FAINT, "11px");
 }
 
 function paintOrder({ pen, camera }, { target, sources }) {
@@ -144,13 +145,14 @@ function paintLabels({ pen, camera, universe }, planet) {
   if (planet.IsHome) write(pen, "★", x, y, INK, "14px");
   if (universe.owns(planet)) write(pen, planet.ShipCount, x, below, INK, "700 14px");
   else if (planet.IsSpied) write(pen, `spied: ${planet.ShipCount}`, x, below, CHOICE, "700 12px");
-  else if (planet.Owner && (planet.IsHome || camera.scale >= NAME_SCALE)) write(pen, planet.Owner, x, below, FAINT, "11px");
+  else if (planet.IsHome || camera.scale >= NAME_SCALE) write(pen, planet.Owner, x, below, FAINT, "11px");
 }
 
 /** Where a fleet is now, and the rest of its route. */
 function routeAhead(mission, now) {
   const route = routeOf(mission);
-  let flown = lengthOf(route) * Math.min(1, Math.max(0, now - mission.StartTime) / (mission.TravelTime || 1));
+  const progress = Math.max(0, now - mission.StartTime) / (mission.TravelTime || 1);
+  let flown = lengthOf(route) * Math.min(1, progress);
   while (route.length > 2 && flown >= distance(route[0], route[1])) flown -= distance(route.shift(), route[0]);
   const [from, to] = route;
   const share = flown / (distance(from, to) || 1);

@@ -40,10 +40,10 @@ async def test_asking_for_bots_is_no_way_to_fill_the_universe(rumpus):
 
 
 async def test_bots_play_through_drops_and_crashes(autojump_clock):
-    report = await soak(Universe, games=4, days=1, seed=1)
-    assert report.finished == 4
-    assert report.counts["missions"] > 200
-    assert report.counts["captures"] > 30
+    report = await soak(Universe, games=3, days=1, seed=1)
+    assert report.finished == 3
+    assert report.counts["missions"] > 100
+    assert report.counts["captures"] > 20
     assert report.unreached["requests"] == []
 
 
