@@ -1,6 +1,7 @@
 """Who may receive what, noted when a rule sends it and enforced on the frames that arrive."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 
@@ -45,14 +46,17 @@ class Leaks:
         if not sent:
             return
         game, place = ctx.instance.game, (ctx.instance.address, rule_of(ctx))
-        secrets = [(_as_in_json(text), text, ids) for text, ids in self._plan.secrets(game, ctx)]
+        secrets: defaultdict[Collection[str], list[str]] = defaultdict(list)
+        for text, ids in self._plan.secrets(game, ctx):
+            secrets[ids if type(ids) is tuple else _ids(ids)].append(_as_in_json(text))
         for effect in sent:
             # Searching a `str` is quicker than searching `bytes`.
             json = effect.json.decode()
+            # One secret is enough to keep a message to its readers.
             restrictions = [
-                Restriction(f"the secret {text!r}", _ids(readers), *place)
-                for encoded, text, readers in secrets
-                if encoded in json
+                Restriction(f"the secret '{found}'", ids, *place)
+                for ids, texts in secrets.items()
+                if (found := next(filter(json.__contains__, texts), None))
             ]
             if self._has_readers:
                 values = decode_arguments(effect.json, effect.attachments)
