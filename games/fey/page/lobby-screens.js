@@ -161,7 +161,6 @@ function slotRow(lobby, slot, index) {
     setter("faction", [...factions].map((name) => [name, name]), slot.faction ?? "Random"),
     lobby.room.totalSlots > 2 &&
       setter("alliance", lobby.room.players.map((_, n) => [String(n + 1), `Side ${n + 1}`]), slot.alliance ?? team),
-    isOwn && !slot.ready && h("button.small", { onclick: () => lobby.ask("ready", { ready: true }) }, "Ready"),
     lobby.isOwner && !isOwn && h("button.quiet.small", { onclick: () => lobby.ask("kick", { slot: index }) }, "Remove"),
   );
 }

@@ -55,12 +55,12 @@ export class Lobby {
     return this.room.players.findIndex(({ username }) => username === this.you);
   }
 
-  resume() {
+  async resume() {
     this.#game.emit("list maps");
     this.#isWatching = false;
     this.#look();
     const room = this.#game.recall("room");
-    if (room && !this.invitedTo) this.#watch(room);
+    if (room && !this.invitedTo) await this.#settle(room);
   }
 
   #watch(id) {
@@ -123,11 +123,14 @@ export class Lobby {
     this.#draw();
   }
 
+  /** To sit down is to be ready. A reload may have cut that short, so `resume` comes here too. */
   async #settle(id) {
     this.#game.remember("room", id);
     await this.#watch(id);
     if (!this.room) return false;
-    await this.ask("set faction", { slot: this.seat, faction: this.wishes.faction });
+    const { ready, faction = this.wishes.faction } = this.room.players[this.seat];
+    if (ready) return true;
+    await this.ask("set faction", { slot: this.seat, faction });
     return Boolean(await this.ask("ready", { ready: true }));
   }
 
