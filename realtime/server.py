@@ -12,6 +12,7 @@ import attrs
 import trio
 
 from realtime.actors.entrance import Entrance
+from realtime.actors.front import Front
 from realtime.actors.hub import Hub, Observer
 from realtime.actors.identity import TokenHook
 from realtime.actors.limits import Limits
@@ -19,10 +20,12 @@ from realtime.actors.site import ServiceSite
 from realtime.api.checking import Invalid
 from realtime.api.errors import GameError
 from realtime.bots.live import LiveBots
+from realtime.console.survey import LoneSurvey, Survey
 from realtime.engine.service import Service
 from realtime.net import Gateway
 from realtime.pages import Handler, Pages, game_routes, health, static_files
 from realtime.play import Play
+from realtime.play.site import AddBot
 from realtime.store.interface import Store
 
 
@@ -34,7 +37,7 @@ class Options:
     trusted_proxies: Sequence[str] = ()
     static: Path | None = None
     #: Makes a handler that gets each HTTP request first.
-    console: Callable[[Hub, Gateway], Handler] | None = None
+    console: Callable[[Front, Gateway, Survey], Handler] | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -87,8 +90,11 @@ async def open_server(
             take_turn=surroundings.take_turn,
         )
         pages = Pages()
-        gateway = _make_gateway(hub, services, pages, options)
-        pages.handlers += _make_handlers(hub, gateway, services, options)
+        gateway = make_gateway(hub, services, pages, options)
+        if options.console:
+            pages.handlers.append(options.console(hub, gateway, LoneSurvey(hub)))
+        bots = LiveBots(gateway, [service.lobby.cls for service in services], hub, hub)
+        pages.handlers += make_handlers(hub, options, bots.add)
         await hub.start(contents, surroundings.seed)
         del contents
         await nursery.start(gateway.run, listeners)
@@ -99,21 +105,19 @@ async def open_server(
             nursery.cancel_scope.cancel()
 
 
-def _make_handlers(
-    hub: Hub, gateway: Gateway, services: Sequence[Service], options: Options
-) -> Iterator[Handler]:
-    if options.console:
-        yield options.console(hub, gateway)
+def make_handlers(hub: Front, options: Options, add_bot: AddBot) -> Iterator[Handler]:
+    services = hub.services.values()
     yield health
     # The operator's own files come before the games', so that a front end can replace a page.
     if options.static:
         yield static_files(options.static)
     yield game_routes([(r, ServiceSite(hub, s)) for s in services for r in s.lobby.cls.routes])
-    lobbies = [service.lobby.cls for service in services]
-    yield Play(lobbies, LiveBots(hub.nursery, gateway, lobbies, hub).add).respond
+    yield Play([service.lobby.cls for service in services], add_bot).respond
 
 
-def _make_gateway(hub: Hub, services: Sequence[Service], pages: Pages, options: Options) -> Gateway:
+def make_gateway(
+    hub: Front, services: Sequence[Service], pages: Pages, options: Options
+) -> Gateway:
     namespaces = {f"/{service.name}": service for service in services}
     if len(namespaces) < len(services):
         raise GameError("two games have the same name")

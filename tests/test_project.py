@@ -28,6 +28,8 @@ FORBIDDEN = {
     "realtime/store": r"realtime(?!\.store)",
     "realtime/api": r"realtime(?!\.api|\.net$)",
     "realtime/engine": r"trio|time$|realtime\.(actors|net|cli|testing)",
+    "realtime/actors": r"realtime\.(cluster|console|cli|bots|server|soak|testing)",
+    "realtime/cluster": r"realtime\.(cli|soak|testing)",
     "realtime/matches": r"realtime\.(?!api|matches|net$)",
     "games": r"realtime\.|protocol|trio|random$|time$",
 }

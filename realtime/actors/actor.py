@@ -1,7 +1,7 @@
 """One live game: a task that reads one channel, inside a nursery that runs the game's timers."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import orjson
 import trio
 
-from realtime.actors.calls import Call
+from realtime.actors.calls import Call, Caller
 from realtime.actors.clock import Alarm
 from realtime.actors.mail import Mail
 from realtime.actors.mailbox import Job, Mailbox
@@ -28,7 +28,6 @@ from realtime.store.interface import Status
 
 if TYPE_CHECKING:
     from realtime.actors.hub import Hub
-    from realtime.actors.session import Session
 
 _INPUTS_PER_TURN = 32
 _ROWS_ON_THE_LOOP = 5000
@@ -41,7 +40,7 @@ class Actor:
         self.hub = hub
         self.service = service
         self.rulebook = rulebook
-        self.requests = rulebook.requests
+        self.requests: Mapping[str, Rule] = rulebook.requests
         self.game_id = game_id
         self.address = service.address(game_id)
         self.output = Output(self)
@@ -82,6 +81,20 @@ class Actor:
     def notify(self, name: str, client: Client, *values: Any) -> None:
         if self.rulebook.tracks_members:
             self.queue(partial(self._about_member, name, client, values))
+
+    def add_listener(self, session: Caller) -> None:
+        self.output.audiences.add(session)
+
+    def remove_listener(self, client_id: str) -> None:
+        self.output.audiences.remove(client_id)
+
+    async def has_players_besides(self, players: Collection[str]) -> bool:
+        """In a lobby, those who are connected count. In any other game, a held seat does too."""
+        if self.rulebook.is_lobby or self.instance is None:
+            clients = [session.client for session in self.output.audiences.sessions.values()]
+        else:
+            clients = list(self.instance.members.read.values())
+        return any(client.player not in players for client in clients)
 
     def close(self) -> None:
         """End the game on the operator's word."""
@@ -285,7 +298,7 @@ class Actor:
             if ctx.entry is not None:
                 self._follow_up(instance)
 
-    def _turn_away(self, call: Call, session: "Session", rule: Rule) -> None:
+    def _turn_away(self, call: Call, session: Caller, rule: Rule) -> None:
         session.forget(self)
         if self.rulebook.is_lobby or rule.kind == SYSTEM:
             call.answer(refusal_reply("Game is unavailable"))

@@ -1,13 +1,36 @@
 """Someone who is owed an answer."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
+from realtime.api.clients import Client
 from realtime.engine.effects import Reply
-from realtime.net import Socket
+from realtime.engine.instance import refusal_reply
+from realtime.net import Outgoing, Socket
 
 if TYPE_CHECKING:
-    from realtime.actors.session import Session
+    from realtime.actors.actor import Actor
+
+#: Answers that only a cluster gives. The game is not there, or its node was lost meanwhile.
+NO_SUCH_GAME = refusal_reply("Unknown game")
+INTERRUPTED = refusal_reply("The server was interrupted: try again")
+
+
+class Caller(Protocol):
+    """A client as a game knows it: its session, or the way to the node that has its socket."""
+
+    client: Client
+
+    @property
+    def send(self) -> Callable[[Outgoing], None]: ...
+
+    def enter(self, actor: "Actor", /) -> None: ...
+
+    def forget(self, actor: "Actor", /) -> None: ...
+
+    def route(self, call: "Call") -> None: ...
+
+    def disconnect(self) -> None: ...
 
 
 class Call:
@@ -21,7 +44,7 @@ class Call:
 
     def __init__(
         self,
-        session: "Session | None",
+        session: Caller | None,
         socket: Socket | None,
         event: str,
         arguments: Sequence[Any],

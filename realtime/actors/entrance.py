@@ -6,10 +6,10 @@ from typing import Any
 
 import trio
 
-from realtime.actors.hub import Hub
+from realtime.actors.front import Front
 from realtime.actors.identity import TokenHook, identify, issued_cookie
 from realtime.actors.session import Link, Session
-from realtime.actors.site import ServiceSite
+from realtime.actors.site import Interrupted, ServiceSite
 from realtime.api.clients import CLIENT_PREFIX, Client
 from realtime.api.errors import Refused
 from realtime.engine.effects import Reply
@@ -45,7 +45,7 @@ class _Deaf:
 
 class Entrance:
     def __init__(
-        self, hub: Hub, namespaces: Mapping[str, Service], token_hook: TokenHook | None
+        self, hub: Front, namespaces: Mapping[str, Service], token_hook: TokenHook | None
     ) -> None:
         self._hub = hub
         self._namespaces = namespaces
@@ -74,6 +74,8 @@ class Entrance:
             client = await self._identify(service, visit, socket.connection.request, auth)
             if not (service is self._default and self._share(visit, socket, client)):
                 await self._admit(service, visit, socket, client, auth)
+        except Interrupted:
+            socket.connection.close()  # a client that is refused does not come back by itself
         except Refused as refusal:
             socket.refuse(refusal.reason)
 

@@ -11,16 +11,15 @@ from typing import Any, Protocol
 import trio
 
 from realtime.actors.actor import Actor
-from realtime.actors.calls import Call
-from realtime.actors.clock import Alarm, Clock
+from realtime.actors.calls import Call, Caller
+from realtime.actors.clock import Alarm
+from realtime.actors.front import Front
 from realtime.actors.journal import Journal
 from realtime.actors.limits import Limits
-from realtime.actors.mail import PostOffice
+from realtime.actors.mail import Mail, PostOffice
 from realtime.actors.meters import Meters
 from realtime.actors.outages import account_for_outage
 from realtime.actors.receipts import Receipts
-from realtime.actors.recovery import Recovery
-from realtime.actors.session import Session
 from realtime.api.clients import LOBBY
 from realtime.api.errors import GameError
 from realtime.engine.context import RuleContext
@@ -36,8 +35,6 @@ from realtime.store.interface import Contents, Store, Summary
 log = logging.getLogger("rumpus")
 
 _WAKE_EARLY_MS = 2000
-_SWEEP_SECONDS = 600
-_DAY_MS = 86_400_000
 
 
 class Observer(Protocol):
@@ -50,7 +47,7 @@ class Observer(Protocol):
     def on_fault(self, description: str, error: Exception) -> None: ...
 
 
-class Hub:
+class Hub(Front):
     def __init__(
         self,
         nursery: trio.Nursery,
@@ -64,26 +61,26 @@ class Hub:
         new_id: Callable[[], str],
         observer: Observer | None = None,
         take_turn: Callable[[str], Awaitable[None]] | None = None,
+        meters: Meters | None = None,
     ) -> None:
-        self.nursery = nursery
-        self.services = {service.name: service for service in services}
-        self.limits = limits
-        self.run_slow = run_slow
+        super().__init__(
+            nursery,
+            services,
+            limits,
+            meters or Meters(),
+            # A system clock that was set back must not take the games back with it.
+            now_ms=max(now_ms, contents.alive_ms),
+            run_slow=run_slow,
+            new_id=new_id,
+        )
         self.observer = observer
-        self.new_id = new_id
         #: Trio runs ready tasks in random order. The soak uses this to impose one that repeats.
         self.take_turn = take_turn
-        # A system clock that was set back must not take the games back with it.
-        self.clock = Clock(max(now_ms, contents.alive_ms))
-        self.started_ms = self.clock.now_ms()
-        self.meters = Meters()
         self.journal = Journal(store, self.clock, self.meters, take_turn)
         self.post_office = PostOffice(self, contents.mail)
         self.receipts = Receipts(self.journal, limits, services[0].keys, contents.receipts)
         self.stored_bots = contents.bots
-        self.recovery = Recovery(self)
         self.actors: dict[str, Actor] = {}
-        self.sessions: dict[str, Session] = {}
         self.set_aside: set[str] = set()
         self.downtime: dict[str, int] = {}
         #: No game takes an input before all are loaded, and the downtime is known.
@@ -104,7 +101,7 @@ class Hub:
         # Any commit says that the server is alive, so the outage's beginning is noted first.
         _, batch.outages = account_for_outage(contents, (), self.started_ms, 0)
         for service in self.services.values():
-            service.recorded_settings = contents.settings
+            service.recorded_settings = {**service.recorded_settings, **contents.settings}
             if service.settings_digest not in contents.settings:
                 batch.settings[service.settings_digest] = service.settings_json
         actors = [actor for summary in contents.games if (actor := self._take_in(summary))]
@@ -115,7 +112,7 @@ class Hub:
 
         self._end_outage(contents)
         for service in self.services.values():
-            if not self._exists(service.address(LOBBY)):
+            if self.holds(service.address(LOBBY)) and not self._exists(service.address(LOBBY)):
                 self._open_lobby(service, seed())
         self.post_office.redeliver(contents.mail)
         await _count(steps, len(actors))
@@ -166,16 +163,9 @@ class Hub:
                 self.post_office.accept(service, LOBBY, post, None, stored=True)
             )
 
-    async def keep_house(self) -> None:
-        """Note each second that the server is alive, and clear out old finished games."""
-        while True:
-            kept_ms = int(self.limits.keep_finished_days * _DAY_MS)
-            self.journal.sweep(self.clock.now_ms() - kept_ms)
-            for _ in range(_SWEEP_SECONDS):
-                due = trio.current_time() + 1
-                await trio.sleep_until(due)
-                self.meters.loop_lag.observe(trio.current_time() - due)
-                self.journal.batch()
+    def each_second(self) -> None:
+        """Any commit notes that the server is alive."""
+        self.journal.batch()
 
     async def freeze(self) -> None:
         """Snapshot every game as it stands. The sockets can close after that, unnoticed."""
@@ -186,6 +176,27 @@ class Hub:
         await self.journal.flush()
 
     # --- Finding games ---
+
+    def hubs(self) -> Sequence["Hub"]:
+        return [self]
+
+    def holds(self, address: str) -> bool:
+        """Whether a game of this address belongs here. In a cluster, most do not."""
+        return True
+
+    def session_of(self, service: Service, client_id: str) -> Caller | None:
+        session = self.sessions.get(client_id)
+        return session if session is not None and session.service is service else None
+
+    def claim(self, call: Call, receipt: str) -> bool:
+        return self.receipts.claim(call, receipt)
+
+    def post(self, mail: Mail) -> None:
+        self.post_office.deliver(mail)
+
+    def reach(self, service: Service, rulebook: Rulebook, game_id: str) -> Actor | None:
+        actor = self.find(service, game_id)
+        return actor if actor is not None and actor.rulebook is rulebook else None
 
     def lobby_of(self, service: Service) -> Actor | None:
         return self.actors.get(service.address(LOBBY))
@@ -217,7 +228,7 @@ class Hub:
         for instance in instances:
             if self._exists(instance.address) or addresses.count(instance.address) > 1:
                 raise GameError(f"the id {instance.game_id!r} is in use")
-            if self.population[instance.service.name] >= self.limits.games_per_service:
+            if self.games_of(instance.service) >= self.limits.games_per_service:
                 raise GameError("there are as many games as games_per_service allows")
         snapshots = [take_snapshot(instance, "live") for instance in instances]
         for instance, snapshot in zip(instances, snapshots, strict=True):
@@ -255,21 +266,9 @@ class Hub:
             self.observer.on_fault(f"{address} was set aside", error)
 
     def report_fault(self, address: str, what: str, error: Exception) -> None:
-        self.meters.faults += 1
-        description = f"{address} failed in {what}"
-        log.error("%s", description, exc_info=error)
+        super().report_fault(address, what, error)
         if self.observer is not None:
-            self.observer.on_fault(description, error)
-
-    def pause(self, call: Call) -> None:
-        """Each fault costs a rebuild, so one client cannot be let to cause them back to back."""
-
-        async def release_later() -> None:
-            await trio.sleep(self.limits.fault_pause_seconds)
-            call.release()
-
-        call.hold()
-        self.nursery.start_soon(release_later)
+            self.observer.on_fault(f"{address} failed in {what}", error)
 
 
 async def _count(steps: trio.MemoryReceiveChannel[None], count: int) -> None:

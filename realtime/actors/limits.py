@@ -46,6 +46,8 @@ class Limits(NetworkLimits):
     bots: int = 200
     bots_per_address: int = 20
     bot_seconds: float = 6 * 3600
+    #: In a cluster, how long a node may be silent before its games go to the others.
+    lease_seconds: float = 2.5
     #: Whether a connection without a token is refused.
     require_token: bool = False
 

@@ -5,6 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from realtime.actors.audiences import Audiences
+from realtime.actors.births import birth_of
 from realtime.actors.calls import Call
 from realtime.actors.mail import Mail
 from realtime.api.errors import GameError
@@ -83,11 +84,13 @@ class Output:
 
     def _reach_out(self, ctx: RuleContext, call: Call | None) -> list[Mail]:
         hub, instance = self._hub, ctx.instance
-        hub.adopt([effect.instance for effect in ctx.effects if type(effect) is Create])
+        children = [effect.instance for effect in ctx.effects if type(effect) is Create]
+        births = [birth_of(child) for child in children if not hub.holds(child.address)]
+        hub.adopt([child for child in children if hub.holds(child.address)])
         stored = ctx.entry is not None
         return [
             hub.post_office.accept(instance.service, instance.game_id, post, call, stored=stored)
-            for post in ctx.effects
+            for post in (*births, *ctx.effects)
             if type(post) is Post
         ]
 
@@ -165,8 +168,7 @@ class Output:
 
     def _detach(self, detach: Detach) -> None:
         actor = self._actor
-        session = self._hub.sessions.get(detach.client_id)
-        if session is not None and session.service is actor.service:
+        if session := self._hub.session_of(actor.service, detach.client_id):
             session.forget(actor)
             if detach.disconnect or actor.rulebook.is_lobby:
                 session.disconnect()

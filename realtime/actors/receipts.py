@@ -53,7 +53,7 @@ class Receipts:
             self._pending[key].append(call)
             return False
         if text := self._players.get(_owner(key), {}).get(key):
-            call.answer(self._reply_in(text))
+            call.answer(self.reply_in(text))
             return False
         self._pending[key] = []
         call.receipt = key
@@ -69,7 +69,7 @@ class Receipts:
         self._journal.batch().receipts[key] = text
         self._keep(key, text)
 
-    def _reply_in(self, text: bytes) -> Reply:
+    def reply_in(self, text: bytes) -> Reply:
         if (answer := self._keys.unseal(orjson.loads(text)[1])) is None:
             return _UNREADABLE
         json, attachments = orjson.loads(answer)

@@ -11,11 +11,11 @@ from realtime.api.clients import Client
 from realtime.net import Outgoing, Socket
 
 if TYPE_CHECKING:
-    from realtime.actors.hub import Hub
+    from realtime.actors.front import Front
 
 
 class Recovery:
-    def __init__(self, hub: "Hub") -> None:
+    def __init__(self, hub: "Front") -> None:
         self.hub = hub
         self.backlogs: dict[str, Backlog] = {}
         self.waiting = 0

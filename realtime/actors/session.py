@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from realtime.actors.calls import Call
+from realtime.actors.calls import NO_SUCH_GAME, Call
 from realtime.actors.receipts import receipt_key
 from realtime.api.clients import Client
 from realtime.api.errors import Refused
@@ -14,8 +14,7 @@ from realtime.engine.service import Service
 from realtime.net import RECOVERABLE_REASONS, Outgoing, Socket
 
 if TYPE_CHECKING:
-    from realtime.actors.actor import Actor
-    from realtime.actors.hub import Hub
+    from realtime.actors.front import Front, Handle
     from realtime.actors.recovery import Backlog
 
 _RETRY_KEY = "$rid"
@@ -60,7 +59,7 @@ class Session:
     )
 
     def __init__(
-        self, hub: "Hub", service: Service, client: Client, socket: Socket, auth: dict[str, Any]
+        self, hub: "Front", service: Service, client: Client, socket: Socket, auth: dict[str, Any]
     ) -> None:
         self.hub = hub
         self.service = service
@@ -73,7 +72,7 @@ class Session:
         self.send: Callable[[Outgoing], None] = socket.send
         self.backlog: Backlog | None = None
         #: The latest first, and so the lobby last.
-        self.games: list[Actor] = []
+        self.games: list[Handle] = []
         self.closed = False
 
     # --- Requests ---
@@ -83,7 +82,7 @@ class Session:
             self._refuse(call, Refused(self.service.lobby.cls.invalid, "$rid must be a string"))
             return
         key = receipt_key(self.service.name, self.client.player, str(retry_id))
-        if self.hub.receipts.claim(call, key):
+        if self.hub.claim(call, key):
             self.take(call)
 
     def take(self, call: Call) -> None:
@@ -128,8 +127,8 @@ class Session:
             return True
         if game_id is None:
             return False
-        actor = self.hub.find(self.service, game_id)
-        if actor is None or actor.rulebook is not rulebook:
+        actor = self.hub.reach(self.service, rulebook, game_id)
+        if actor is None:
             self._route_to_lobby(call)
         elif actor in self.games:
             self._prefer(actor)
@@ -138,10 +137,12 @@ class Session:
             self._join_for(call, actor, rulebook)
         return True
 
-    def _join_for(self, call: Call, actor: "Actor", rulebook: Rulebook) -> None:
+    def _join_for(self, call: Call, actor: "Handle", rulebook: Rulebook) -> None:
         def proceed(reply: Reply) -> None:
             if reply.refusal is None:
                 actor.request(call, rulebook.requests[call.event])
+            elif reply is NO_SUCH_GAME:
+                self._route_to_lobby(call)
             else:
                 call.answer(reply)
             call.release()
@@ -149,7 +150,7 @@ class Session:
         call.hold()
         self.join(actor, proceed)
 
-    def join(self, actor: "Actor", on_answer: Callable[[Reply], object]) -> None:
+    def join(self, actor: "Handle", on_answer: Callable[[Reply], object]) -> None:
         query = self.socket.connection.request.query | (self.auth or {})
         query.pop("token", None)
         call = Call(self, self.socket, "connect", [query], None, 0)
@@ -169,7 +170,7 @@ class Session:
 
     # --- Membership ---
 
-    def enter(self, actor: "Actor") -> None:
+    def enter(self, actor: "Handle") -> None:
         if self.closed:
             actor.lose(self.client)
             return
@@ -187,16 +188,16 @@ class Session:
                 if exclusive or place > self.hub.limits.games_per_client:
                     self.forget(other)
                     other.notify("$leave", self.client)
-        actor.output.audiences.add(self)
+        actor.add_listener(self)
         if self.backlog is not None and self.backlog.waiting:
             actor.lose(self.client, self.service.recovery_seconds)
 
-    def _prefer(self, actor: "Actor") -> None:
-        self.games = [actor, *(other for other in self.games if other is not actor)]
+    def _prefer(self, actor: "Handle") -> None:
+        self.games = [actor, *(other for other in self.games if other != actor)]
 
-    def forget(self, actor: "Actor") -> None:
-        actor.output.audiences.remove(self.client.id)
-        self.games = [other for other in self.games if other is not actor]
+    def forget(self, actor: "Handle") -> None:
+        actor.remove_listener(self.client.id)
+        self.games = [other for other in self.games if other != actor]
 
     # --- The end ---
 
@@ -213,6 +214,11 @@ class Session:
         for socket in (self.socket, self.other_socket):
             if socket is not None:
                 socket.disconnect()
+
+    def cut_off(self) -> None:
+        """End the connection as a fault of the network would, so that the client comes back."""
+        self.close()
+        self.socket.connection.close()
 
     def close(self) -> None:
         """Leave all games, but not the namespace."""

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 import orjson
 import trio
 
-from realtime.actors.calls import Call
-from realtime.actors.hub import Hub
+from realtime.actors.calls import INTERRUPTED, Call
+from realtime.actors.front import Front
 from realtime.actors.mail import Mail
 from realtime.api.clients import LOBBY
 from realtime.api.errors import Refused
@@ -18,10 +18,14 @@ from realtime.engine.service import Service
 T = TypeVar("T")
 
 
+class Interrupted(Refused):
+    """The node of the game that was asked has gone. Asking again will do."""
+
+
 class ServiceSite:
     """See `realtime.Site`."""
 
-    def __init__(self, hub: Hub, service: Service) -> None:
+    def __init__(self, hub: Front, service: Service) -> None:
         self._hub = hub
         self._service = service
 
@@ -34,10 +38,10 @@ class ServiceSite:
         rule = self._service.receiver_of(message)
         post = Post(game_id, MESSAGE, rule.name, rule.encode([message]))
         call = Call.without_client(sender.send_nowait)
-        self._hub.post_office.deliver(Mail(self._service, game_id, post, call, answers=True))
+        self._hub.post(Mail(self._service, game_id, post, call, answers=True))
         reply = await receiver.receive()
         if reply.refusal is not None:
-            raise Refused(reply.refusal)
+            raise (Interrupted if reply is INTERRUPTED else Refused)(reply.refusal)
         return next(iter(orjson.loads(reply.json)), None)
 
     async def run_slow(self, function: Callable[..., T], *arguments: Any) -> T:

@@ -10,6 +10,7 @@ import attrs
 import orjson
 import trio
 
+from realtime.actors.front import Front
 from realtime.actors.hub import Hub
 from realtime.actors.identity import player_of_token
 from realtime.actors.session import Session
@@ -53,13 +54,15 @@ class LiveBots:
     """A bot is stored from `add` until it leaves, so it comes back to its seat after a restart."""
 
     def __init__(
-        self, nursery: trio.Nursery, gateway: Gateway, lobbies: Sequence[type[Game]], hub: Hub
+        self, gateway: Gateway, lobbies: Sequence[type[Game]], hub: Hub, front: Front
     ) -> None:
-        self._nursery = nursery
+        """`hub` has the lobbies and stores the bots. `front` has their sessions."""
+        self._nursery = hub.nursery
+        self._front = front
         self._hub = hub
         self._deadlines = Deadlines()
         self._running = False
-        self._round: Timer | None = None
+        self._making_rounds = False
         self._seats: dict[Driver, _Seat] = {}
         self._venues = {
             lobby.name: _Venue(lobby, gateway, hub, self._deadlines, self._vacate)
@@ -79,7 +82,7 @@ class LiveBots:
     def __len__(self) -> int:
         return len(self._seats)
 
-    def add(self, game_name: str, invitation: dict[str, Any], limit_key: str | None) -> None:
+    async def add(self, game_name: str, invitation: dict[str, Any], limit_key: str | None) -> None:
         """Send a bot into a game, or raise `Refused`."""
         limits = self._hub.limits
         bookings = [seat.booking for seat in self._seats.values()]
@@ -119,7 +122,9 @@ class LiveBots:
         if not self._running:
             self._running = True
             self._nursery.start_soon(self._deadlines.run)
-        self._round = self._round or self._deadlines.call_after(_ROUND_SECONDS, self._make_round)
+        if not self._making_rounds:
+            self._making_rounds = True
+            self._nursery.start_soon(self._make_rounds)
         driver.start(_ARRIVAL_SECONDS)
 
     def _vacate(self, driver: Driver) -> None:
@@ -130,33 +135,28 @@ class LiveBots:
             text = orjson.dumps(attrs.astuple(booking, recurse=False)) if booking else None
             self._hub.journal.batch().bots[seat_id] = text
 
-    def _make_round(self) -> None:
+    async def _make_rounds(self) -> None:
         """Send away each bot whose time is up, or that has only bots for company."""
-        now_ms = self._hub.clock.now_ms()
-        bots = {seat.player for seat in self._seats.values()}
-        sessions = {
-            s.client.player: s for s in self._hub.sessions.values() if s.client.player in bots
-        }
-        for driver, seat in list(self._seats.items()):
-            if self._has_company(seat, sessions.get(seat.player), bots):
-                seat.company_ms = now_ms
-            if now_ms >= min(
-                seat.booking.until_ms, seat.company_ms + driver.bot.lonely_seconds * 1000
-            ):
-                driver.leave()
-        self._round = None
-        if self._seats:
-            self._round = self._deadlines.call_after(_ROUND_SECONDS, self._make_round)
+        while self._seats:
+            await trio.sleep(_ROUND_SECONDS)
+            now_ms = self._hub.clock.now_ms()
+            bots = {seat.player for seat in self._seats.values()}
+            everyone = self._front.sessions.values()
+            sessions = {s.client.player: s for s in everyone if s.client.player in bots}
+            for driver, seat in list(self._seats.items()):
+                if await self._has_company(seat, sessions.get(seat.player), bots):
+                    seat.company_ms = now_ms
+                lonely_ms = seat.company_ms + driver.bot.lonely_seconds * 1000
+                if now_ms >= min(seat.booking.until_ms, lonely_ms) and driver in self._seats:
+                    driver.leave()
+        self._making_rounds = False
 
-    def _has_company(self, seat: _Seat, session: Session | None, bots: set[str]) -> bool:
-        """In its games a held seat counts. While it is in none, anybody in the lobby does."""
-        games = [a.instance for a in session.games if not a.rulebook.is_lobby] if session else []
-        if games:
-            members = (client for game in games if game for client in game.members.values())
-            return any(client.player not in bots for client in members)
-        lobby = self._hub.lobby_of(self._hub.services[seat.booking.game])
-        others = lobby.output.audiences.sessions.values() if lobby else ()
-        return any(other.client.player not in bots for other in others)
+    async def _has_company(self, seat: _Seat, session: Session | None, bots: set[str]) -> bool:
+        """While it is in no game, anybody in the lobby counts."""
+        games = [game for game in session.games if not game.rulebook.is_lobby] if session else []
+        if not games and (lobby := self._front.lobby_of(self._front.services[seat.booking.game])):
+            games = [lobby]
+        return any([await game.has_players_besides(bots) for game in games])
 
 
 class _Venue:

@@ -9,7 +9,8 @@ import typer
 from realtime.api.checking import Invalid
 from realtime.api.errors import GameError
 from realtime.cli import loadtest, new, soak, stored
-from realtime.cli.failures import Failure
+from realtime.cli.failures import Failure, first_cause
+from realtime.cli.place import DEFAULT_DATA, MEMORY, STORE_VARIABLE, AcceptLoss, Data, Place
 from realtime.store.interface import StoreError
 
 app = typer.Typer(
@@ -25,7 +26,7 @@ app = typer.Typer(
 def serve(
     host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
-    data: Annotated[Path, typer.Option(help="Where games are stored.")] = Path("rumpus-data"),
+    data: Data = DEFAULT_DATA,
     game: Annotated[
         list[str] | None,
         typer.Option(help="A bundled name, file.py or module:Class. Repeatable. Default: all."),
@@ -36,8 +37,14 @@ def serve(
     ] = None,
     static: Annotated[Path | None, typer.Option(help="A folder to serve at the web root.")] = None,
     store: Annotated[
-        str | None, typer.Option(help="`memory` keeps games only until the server stops.")
+        str | None,
+        typer.Option(
+            envvar=STORE_VARIABLE,
+            help="redis://HOST:PORT joins a cluster. `memory` keeps games only until the stop.",
+        ),
     ] = None,
+    workers: Annotated[int, typer.Option(min=1, max=64, help="Processes. Needs --store.")] = 1,
+    accept_loss: AcceptLoss = False,
     reload: Annotated[bool, typer.Option("--reload", help="Restart when a file is saved.")] = False,
     log_format: Literal["text", "json"] = "text",
     verbose: Annotated[bool, typer.Option("--verbose", help="Log bad input too.")] = False,
@@ -57,11 +64,15 @@ def serve(
     from realtime.cli.logs import set_up_logs
     from realtime.server import Options
 
-    if store not in (None, "memory"):
-        raise Failure("--store takes `memory`. Leave it out to store games in --data")
+    place = None if store == MEMORY else Place(data, store)
+    if workers > 1 and not (place and place.url):
+        raise Failure(
+            "--workers needs a store that they share. Start one with `valkey-server --appendonly "
+            "yes --appendfsync always --bind 127.0.0.1`, and add --store redis://127.0.0.1"
+        )
     if static is not None and not static.is_dir():
         raise Failure(f"--static: there is no folder {static}")
-    if static is not None and store is None and data.resolve().is_relative_to(static.resolve()):
+    if static is not None and place is not None and data.resolve().is_relative_to(static.resolve()):
         raise Failure(f"--static {static} would publish the stored games: move --data out of it")
     set_up_logs(as_json=log_format == "json", verbose=verbose)
     settings = read_config(config, load_games(game or ()))
@@ -72,9 +83,16 @@ def serve(
         trusted_proxies=settings.server.trusted_proxies,
         static=static,
     )
-    trio.run(
-        serving.serve, settings, options, host, port, None if store else data, game or (), config
+    plan = serving.Plan(
+        host=host,
+        port=port,
+        place=place,
+        specs=game or (),
+        config_path=config,
+        workers=workers,
+        accept_loss=accept_loss,
     )
+    trio.run(serving.serve, plan, settings, options)
 
 
 @app.command()
@@ -99,10 +117,7 @@ def main() -> None:
     try:
         app(prog_name="rumpus")
     except* (Failure, StoreError, GameError, Invalid) as errors:
-        error: BaseException = errors
-        while isinstance(error, BaseExceptionGroup):
-            error = error.exceptions[0]
-        print(f"rumpus: {error}", file=sys.stderr)
+        print(f"rumpus: {first_cause(errors)}", file=sys.stderr)
     else:
         return
     sys.exit(1)

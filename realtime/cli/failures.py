@@ -3,3 +3,9 @@
 
 class Failure(Exception):
     """Something that the operator can put right. The text names the cause."""
+
+
+def first_cause(error: BaseException) -> BaseException:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return error

@@ -11,14 +11,13 @@ from realtime.cli.printing import warn
 from realtime.engine.keys import Keys
 from realtime.engine.service import Service
 from realtime.store.folder import KEY_FILE, KEY_VARIABLE, existing_key
-from realtime.store.interface import Summary
-from realtime.store.reader import Reader
+from realtime.store.interface import Shelves, Summary
 
 #: `robots~1/lobby` is a `robots/lobby` that was given up. No server serves such a name.
 RETIRED = "~"
 
 
-def find_game(reader: Reader, wanted: str) -> Summary:
+def find_game(reader: Shelves, wanted: str) -> Summary:
     found = [
         game
         for game in reader.summaries()

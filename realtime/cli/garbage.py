@@ -9,7 +9,7 @@ import sys
 
 import trio
 
-from realtime.actors.hub import Hub
+from realtime.actors.front import Front
 
 _YOUNG_SECONDS = 0.05
 _YOUNG_PASSES_PER_LOOK = 100
@@ -18,11 +18,11 @@ _GROWTH_BEFORE_FULL_PASS = 2
 _EMPTY_SERVER = 1500
 
 
-def _blocks_for_each(hub: Hub) -> float:
-    return sys.getallocatedblocks() / (_EMPTY_SERVER + len(hub.sessions) + len(hub.actors))
+def _blocks_for_each(hub: Front) -> float:
+    return sys.getallocatedblocks() / (_EMPTY_SERVER + len(hub.sessions) + hub.games_in_memory())
 
 
-async def collect_garbage(hub: Hub) -> None:
+async def collect_garbage(hub: Front) -> None:
     """Closed connections and ended games free themselves, so a full pass is only a safety net.
 
     It can take seconds, and is made when memory has grown far more than the crowd has.

@@ -2,16 +2,18 @@
 
 import itertools
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from pathlib import Path
+from typing import Protocol
 
 import orjson
 
 from realtime.actors.mail import encode_mail
 from realtime.actors.outages import account_for_outage
 from realtime.api.clients import LOBBY
-from realtime.cli.failures import Failure
+from realtime.cli.failures import Failure, first_cause
 from realtime.cli.finding import RETIRED, find_game, service_for
+from realtime.cli.place import Place
 from realtime.cli.printing import cause_of
 from realtime.engine.effects import Post
 from realtime.engine.instance import Instance
@@ -20,33 +22,55 @@ from realtime.engine.service import Service
 from realtime.engine.snapshots import Diverged, replay, restore, take_snapshot
 from realtime.store.folder import InUse
 from realtime.store.interface import Batch, Contents, StoredGame
-from realtime.store.reader import open_reader
-from realtime.store.sqlite import SqliteStore, open_store
+from realtime.store.sqlite import open_store
 
 _ALL_HISTORY = 2**53
 
 
-@asynccontextmanager
-async def _opened(data: Path, wanted: str) -> AsyncIterator[tuple[SqliteStore, Contents, str]]:
-    with open_reader(data) as reader:
+class _Mendable(Protocol):
+    async def contents(self) -> Contents: ...
+
+    async def load(self, addresses: Sequence[str]) -> dict[str, StoredGame]: ...
+
+    async def commit(self, batch: Batch) -> None: ...
+
+    async def move(self, address: str, new_address: str, batch: Batch) -> None: ...
+
+
+def find_address(place: Place, wanted: str) -> str:
+    with place.reading() as reader:
         address = find_game(reader, wanted).address
     if RETIRED in address:
         raise Failure(f"{address} was given up with --afresh, and can only be replayed")
+    return address
+
+
+def _open(place: Place, address: str) -> AbstractAsyncContextManager[_Mendable]:
+    if place.url is None:
+        return open_store(place.data, history_entries=_ALL_HISTORY)
+    from realtime.cluster.tools import open_shard
+
+    return open_shard(place.url, address, _ALL_HISTORY)
+
+
+@asynccontextmanager
+async def _opened(place: Place, address: str) -> AsyncIterator[tuple[_Mendable, Contents]]:
     try:
-        async with open_store(data, history_entries=_ALL_HISTORY) as store:
+        async with _open(place, address) as store:
             contents = await store.contents()
             if not any(g.address == address and g.status == "aside" for g in contents.games):
                 raise Failure(f"{address} is not set aside, so there is nothing to restore")
-            yield store, contents, address
-    except InUse as error:
-        raise Failure(f"{error}: stop it, restore the game, and start it again") from None
+            yield store, contents
+    except* InUse as errors:
+        advice = "stop it, restore the game, and start it again"
+        raise Failure(f"{first_cause(errors)}: {advice}") from None
 
 
 async def bring_back(
-    data: Path, wanted: str, specs: Sequence[str], config: Path | None, accept: bool
+    place: Place, address: str, specs: Sequence[str], config: Path | None, accept: bool
 ) -> str:
-    async with _opened(data, wanted) as (store, contents, address):
-        service = service_for(address, specs, config, data, contents.settings)
+    async with _opened(place, address) as (store, contents):
+        service = service_for(address, specs, config, place.data, contents.settings)
         stored = (await store.load([address]))[address]
         try:
             instance = _rebuild(service, address, stored, accept)
@@ -97,8 +121,8 @@ def _batch(contents: Contents, address: str, *, ended: bool) -> Batch:
     return batch
 
 
-async def start_afresh(data: Path, wanted: str) -> str:
-    async with _opened(data, wanted) as (store, contents, address):
+async def start_afresh(place: Place, address: str) -> str:
+    async with _opened(place, address) as (store, contents):
         name, _, game_id = address.partition("/")
         taken = {game.address for game in contents.games}
         candidates = (f"{name}{RETIRED}{number}/{game_id}" for number in itertools.count(1))

@@ -5,11 +5,9 @@ from typing import Annotated
 
 import typer
 
-from realtime.cli.failures import Failure
+from realtime.cli.failures import Failure, first_cause
+from realtime.cli.place import DEFAULT_DATA, AcceptLoss, Data, Place, StoreUrl, checked_url
 
-_DEFAULT_DATA = Path("rumpus-data")
-
-Data = Annotated[Path, typer.Option(help="Where games are stored.")]
 GameId = Annotated[str, typer.Argument(metavar="ID", help="As `rumpus games` lists it.")]
 Code = Annotated[
     list[str] | None, typer.Option(help="file.py or module:Class, unless the game is installed.")
@@ -18,21 +16,22 @@ Config = Annotated[Path | None, typer.Option(help="The settings file, if the gam
 
 
 def games(
-    data: Data = _DEFAULT_DATA,
+    data: Data = DEFAULT_DATA,
+    store: StoreUrl = None,
     as_json: Annotated[bool, typer.Option("--json", help="One JSON array.")] = False,
 ) -> None:
     """List the stored games."""
     from realtime.cli.printing import print_games
-    from realtime.store.reader import open_reader
 
-    with open_reader(data) as reader:
+    with Place(data, store).reading() as reader:
         summaries = reader.summaries()
     print_games(summaries, as_json=as_json)
 
 
 def replay(
     game_id: GameId,
-    data: Data = _DEFAULT_DATA,
+    data: Data = DEFAULT_DATA,
+    store: StoreUrl = None,
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
     game: Code = None,
     config: Config = None,
@@ -47,9 +46,8 @@ def replay(
     from realtime.cli.finding import find_game, service_for
     from realtime.cli.history import first_of_last_version, retrace
     from realtime.cli.printing import print_steps
-    from realtime.store.reader import open_reader
 
-    with open_reader(data) as reader:
+    with Place(data, store).reading() as reader:
         address = find_game(reader, game_id).address
         if start is None:
             start = first_of_last_version(reader.heads(address))
@@ -60,10 +58,13 @@ def replay(
 
 def backup(
     file: Annotated[Path, typer.Argument(help="The file to write.")],
-    data: Data = _DEFAULT_DATA,
+    data: Data = DEFAULT_DATA,
+    store: StoreUrl = None,
     force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
 ) -> None:
     """Copy the store into one file. The server can go on running."""
+    import trio
+
     from realtime.store.database import back_up
     from realtime.store.folder import DATABASE, KEY_FILE, KEY_VARIABLE
 
@@ -73,7 +74,13 @@ def backup(
         raise Failure(f"{file} is a folder: name a file")
     if file.exists() and not force:
         raise Failure(f"{file} exists: choose another name, or replace it with --force")
-    back_up(data, file, replace=force)
+    if store is None:
+        back_up(data, file, replace=force)
+    else:
+        checked_url(store)
+        from realtime.cluster import tools
+
+        trio.run(tools.back_up, store, file, force)
     print(f"Wrote {file}. To use it, copy it into an empty data folder as {DATABASE}.")
     print(f"The server's key is not in it. Keep {data / KEY_FILE}, or {KEY_VARIABLE} if you set")
     print("that, in a safe place: games that derive secrets need the same key.")
@@ -81,7 +88,8 @@ def backup(
 
 def restore(
     game_id: GameId,
-    data: Data = _DEFAULT_DATA,
+    data: Data = DEFAULT_DATA,
+    store: StoreUrl = None,
     game: Code = None,
     config: Config = None,
     accept: Annotated[
@@ -99,12 +107,40 @@ def restore(
 
     if accept and afresh:
         raise Failure("choose either --accept or --afresh")
+    place = Place(data, store)
+    address = restoring.find_address(place, game_id)
     if afresh:
-        print(printable(trio.run(restoring.start_afresh, data, game_id)))
+        print(printable(trio.run(restoring.start_afresh, place, address)))
     else:
-        print(printable(trio.run(restoring.bring_back, data, game_id, game or (), config, accept)))
+        print(printable(trio.run(restoring.bring_back, place, address, game or (), config, accept)))
+
+
+def move(
+    source: Annotated[str, typer.Argument(help="A data folder, or redis://HOST:PORT.")],
+    target: Annotated[str, typer.Argument(help="The other of the two, still empty.")],
+    accept_loss: AcceptLoss = False,
+) -> None:
+    """Copy all games from a data folder to a cluster's store, or back. Stop the servers first."""
+    import trio
+
+    from realtime.store.folder import KEY_FILE, KEY_VARIABLE, InUse
+
+    if ("://" in source) == ("://" in target):
+        raise Failure("name one data folder and one redis:// address, the source first")
+    url = checked_url(source if "://" in source else target)
+    from realtime.cluster import tools
+
+    try:
+        if url == source:
+            count = trio.run(tools.move_to_folder, url, Path(target))
+        else:
+            count = trio.run(tools.move_to_engine, Path(source), url, accept_loss)
+    except* InUse as errors:
+        raise Failure(f"{first_cause(errors)}: stop it first") from None
+    print(f"Copied {count} games. The source is as it was.")
+    print(f"Serve them with the same {KEY_FILE} or {KEY_VARIABLE} as before.")
 
 
 def register(app: typer.Typer) -> None:
-    for command in (games, replay, backup, restore):
+    for command in (games, replay, backup, restore, move):
         app.command()(command)

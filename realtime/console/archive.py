@@ -8,12 +8,16 @@ import logging
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import attrs
 import orjson
 import trio
 
 from realtime.api.errors import Refused
+
+if TYPE_CHECKING:
+    from realtime.cli.place import Place
 
 log = logging.getLogger("rumpus")
 
@@ -23,15 +27,15 @@ REFUSED = 3
 
 @attrs.frozen
 class Archive:
-    """The server's `--data`, `--game` and `--config`."""
+    """The server's `--data`, `--store`, `--game` and `--config`."""
 
-    data: Path
+    place: "Place"
     specs: Sequence[str] = ()
     config: Path | None = None
     _one_at_a_time: trio.Lock = attrs.field(factory=trio.Lock, init=False)
 
     async def ask(self, question: str, query: Mapping[str, str]) -> orjson.Fragment:
-        job = {"data": self.data, "specs": self.specs, "config": self.config}
+        job = {"place": attrs.astuple(self.place), "specs": self.specs, "config": self.config}
         async with self._one_at_a_time:
             child = await trio.run_process(
                 [sys.executable, "-P", "-m", "realtime.console.archivist"],

@@ -1,10 +1,13 @@
 """The games and players in memory: looking at them, and ending them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from realtime.actors.actor import Actor
+from realtime.actors.front import Front
 from realtime.actors.hub import Hub
+from realtime.actors.session import Session
+from realtime.api.clients import Client
 from realtime.api.errors import Refused
 from realtime.console.paging import page_of
 from realtime.engine.context import GRACE
@@ -22,22 +25,24 @@ class NotFound(Refused):
 # --- Games ---
 
 
-async def list_games(hub: Hub, query: Query) -> Data:
+async def list_games(front: Front, query: Query) -> Data:
     """Those with the longest queues first, then those with the most players."""
+    actors = {address: actor for hub in front.hubs() for address, actor in hub.actors.items()}
 
     def rank(address: str) -> int | None:
-        if (actor := hub.actors.get(address)) is None:
+        if (actor := actors[address]).gone:
             return None
         return -((actor.queued + actor.output.held) << 24) - len(actor.output.audiences.sessions)
 
     def describe(address: str) -> Data | None:
-        return _summary(actor) if (actor := hub.actors.get(address)) else None
+        return None if actors[address].gone else _summary(actors[address])
 
-    return await page_of(hub.actors, query, describe, rank)
+    return await page_of(actors, query, describe, rank)
 
 
-async def list_set_aside(hub: Hub, query: Query) -> Data:
-    return await page_of(hub.set_aside, query, lambda address: {"id": address, "status": "aside"})
+async def list_set_aside(front: Front, query: Query) -> Data:
+    addresses = [address for hub in front.hubs() for address in hub.set_aside]
+    return await page_of(addresses, query, lambda address: {"id": address, "status": "aside"})
 
 
 def _summary(actor: Actor) -> Data:
@@ -125,41 +130,61 @@ async def close_game(hub: Hub, query: Query) -> Data:
 # --- Players ---
 
 
-async def list_players(hub: Hub, query: Query) -> Data:
-    """Everyone who is connected or, given a game's `id`, everyone who has a place in it."""
-    instance = _instance(hub, query) if "id" in query else None
+async def list_players(front: Front, query: Query) -> Data:
+    """Everyone who is connected."""
 
     def describe(client_id: str) -> Data | None:
-        session = hub.sessions.get(client_id)
-        member = instance.members.read.get(client_id) if instance else None
-        if (client := session.client if session else member) is None:
-            return None
-        awaited = session is not None and session.backlog is not None and session.backlog.waiting
-        held = instance is not None and timer_id(GRACE, client_id) in instance.timers.table
-        return {
-            "client": client_id,
-            "player": client.player,
-            "account": client.account,
-            "guest": not client.has_token,
-            "connected": session is not None and not (awaited or held),
-            "address": session.socket.connection.request.address if session else None,
-            "games": [actor.address for actor in session.games] if session else [],
-        }
+        session = front.sessions.get(client_id)
+        return _player(session.client, session) if session else None
 
+    return await _page_of_players(front.sessions, query, describe)
+
+
+async def list_members(hub: Hub, query: Query) -> Data:
+    """Everyone who has a place in one game."""
+    instance = _instance(hub, query)
+    listeners = hub.actors[instance.address].output.audiences.sessions
+
+    def describe(client_id: str) -> Data | None:
+        listener = listeners.get(client_id)
+        if (
+            client := listener.client if listener else instance.members.read.get(client_id)
+        ) is None:
+            return None
+        row = _player(client, hub.sessions.get(client_id))
+        if listener is None or timer_id(GRACE, client_id) in instance.timers.table:
+            row["connected"] = False
+        return row
+
+    clients = instance.members.read if instance.rulebook.tracks_members else listeners
+    return await _page_of_players(clients, query, describe)
+
+
+def _player(client: Client, session: Session | None) -> Data:
+    return {
+        "client": client.id,
+        "player": client.player,
+        "account": client.account,
+        "guest": not client.has_token,
+        "connected": not (session and session.backlog and session.backlog.waiting),
+        "address": session.socket.connection.request.address if session else None,
+        "games": [actor.address for actor in session.games] if session else [],
+    }
+
+
+async def _page_of_players(
+    clients: Iterable[str], query: Query, describe: Callable[[str], Data | None]
+) -> Data:
     def text(client_id: str) -> str:
         row = describe(client_id) or {}
         words = (row.get(key) or "" for key in ("client", "player", "account", "address"))
         return " ".join([*words, *row.get("games", ())])
 
-    clients: Mapping[str, object] = hub.sessions
-    if instance is not None:
-        listeners = hub.actors[instance.address].output.audiences.sessions
-        clients = instance.members.read if instance.rulebook.tracks_members else listeners
     return await page_of(clients, query, describe, text=text)
 
 
-async def drop_player(hub: Hub, query: Query) -> Data:
-    if (session := hub.sessions.get(query.get("client", ""))) is None:
-        raise NotFound("No client has this id")
-    session.disconnect()
-    return {"dropped": session.client.id}
+async def drop_player(hub: Front, query: Query) -> bool:
+    """Whether the client was here."""
+    if session := hub.sessions.get(query.get("client", "")):
+        session.disconnect()
+    return session is not None

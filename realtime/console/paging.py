@@ -2,7 +2,7 @@
 
 import heapq
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import trio
@@ -40,11 +40,25 @@ async def page_of(
         total += len(places)
         best = heapq.nsmallest(PAGE_SIZE + 1, best + [place for place in places if place > after])
         await trio.lowlevel.checkpoint()
-    shown = best[:PAGE_SIZE]
+    rows = [(place, row) for place in best[:PAGE_SIZE] if (row := describe(place[1])) is not None]
+    return _page(rows, total, best[PAGE_SIZE - 1] if len(best) > PAGE_SIZE else None)
+
+
+def merged(pages: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """One page from those that several nodes made for the same query."""
+    placed = [pair for page in pages for pair in zip(page["places"], page["rows"], strict=True)]
+    rows = sorted(placed, key=lambda pair: pair[0])[:PAGE_SIZE]
+    has_more = len(placed) > PAGE_SIZE or any(page["next"] for page in pages)
+    total = sum(page["total"] for page in pages)
+    return _page(rows, total, rows[-1][0] if has_more and rows else None)
+
+
+def _page(rows: list[tuple[Place, Any]], total: int, last: Place | None) -> dict[str, Any]:
     return {
-        "rows": [row for _, key in shown if (row := describe(key)) is not None],
+        "rows": [row for _, row in rows],
+        "places": [place for place, _ in rows],
         "total": total,
-        "next": "{}:{}".format(*shown[-1]) if len(best) > PAGE_SIZE else None,
+        "next": last and "{}:{}".format(*last),
     }
 
 

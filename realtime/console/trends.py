@@ -7,7 +7,7 @@ from typing import Any
 import trio
 from prometheus_client import Histogram
 
-from realtime.actors.hub import Hub
+from realtime.actors.front import Front
 from realtime.net import Gateway
 
 SAMPLE_SECONDS = 2
@@ -18,7 +18,7 @@ _Reading = tuple[float, dict[float, float]]
 
 
 class Trends:
-    def __init__(self, hub: Hub, gateway: Gateway) -> None:
+    def __init__(self, hub: Front, gateway: Gateway) -> None:
         self._hub = hub
         self._gateway = gateway
         self.samples: deque[dict[str, Any]] = deque(maxlen=_SAMPLES)

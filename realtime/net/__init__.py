@@ -16,6 +16,7 @@ from realtime.net.reasons import RECOVERABLE_REASONS
 from realtime.net.session import EngineSession
 from realtime.net.sockets import Listener, Socket
 from realtime.net.static import serve_file
+from realtime.net.strays import Siblings, Stray
 
 __all__ = [
     "RECOVERABLE_REASONS",
@@ -30,7 +31,9 @@ __all__ = [
     "Outgoing",
     "Request",
     "Response",
+    "Siblings",
     "Socket",
+    "Stray",
     "open_listeners",
     "raise_open_file_limit",
     "serve_file",

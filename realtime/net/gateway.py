@@ -20,6 +20,7 @@ from realtime.net.origins import Origins
 from realtime.net.poller import Poller
 from realtime.net.server import HttpHandler, Server
 from realtime.net.session import Session
+from realtime.net.strays import Siblings
 from realtime.net.switchboard import Switchboard
 
 
@@ -54,6 +55,7 @@ class Gateway:
             self._board, self._origins, applications, plain_paths, engine_paths
         )
         self._listening = trio.CancelScope()
+        self._server: Server | None = None
 
     @property
     def connection_count(self) -> int:
@@ -91,9 +93,22 @@ class Gateway:
                 board.accepting = True
                 task_status.started()
 
+    def share_sessions(self, siblings: Siblings) -> None:
+        self._board.siblings = siblings
+
+    def take_stray(self, stream: trio.SocketStream, peer: str, request: bytes) -> None:
+        """Serve a socket that a sibling has passed on, with what it had read from it."""
+        if self._server is not None and self._board.accepting:
+            self._server.admit(stream, peer, request)
+        else:
+            stream.socket.close()
+
+    def stop_listening(self) -> None:
+        self._listening.cancel()
+
     async def shut_down(self) -> None:
         """Stop accepting, close every connection, and give peers a moment to take their output."""
-        self._listening.cancel()
+        self.stop_listening()
         self._end_all()
         with trio.move_on_after(self._board.limits.close_timeout):
             await self._board.wait_until_empty()
@@ -120,7 +135,7 @@ class Gateway:
         return MemoryPeer(transport, headers)
 
     async def _listen(self, listeners: Sequence[trio.SocketListener], poller: Poller) -> None:
-        server = Server(
+        server = self._server = Server(
             self._board, self._endpoints, self._origins, self._proxies, self._http, poller
         )
         with self._listening:

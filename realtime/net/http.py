@@ -13,6 +13,7 @@ from realtime.net.budget import Budget
 from realtime.net.limits import NetworkLimits
 from realtime.net.messages import FRAMING_HEADERS, Headers, Request, Response, parse_fields
 from realtime.net.origins import Origins
+from realtime.net.strays import Stray
 
 _HEAD_READ_BYTES = 4096
 _PIECE_BYTES = 64 * 1024
@@ -45,6 +46,16 @@ class HttpSocket:
         self._proxies = proxies
         self._parser = h11.Connection(h11.SERVER, limits.http_header_bytes)
         self._method = ""
+        self._head: h11.Request | None = None
+
+    def feed(self, already_read: bytes) -> None:
+        if already_read:
+            self._parser.receive_data(already_read)
+
+    def as_stray(self, request: Request) -> Stray:
+        assert self._head is not None
+        session_id, upgrades = request.query["sid"], wants_websocket(request)
+        return Stray(self._stream, self._peer, session_id, self._head, self.early_data, upgrades)
 
     @property
     def early_data(self) -> bytes:
@@ -68,7 +79,7 @@ class HttpSocket:
             head = await self._next_event(_HEAD_READ_BYTES)
             if not isinstance(head, h11.Request):
                 return None
-            self._method = sys.intern(head.method.decode())
+            self._head, self._method = head, sys.intern(head.method.decode())
             request = self._describe(head)
             if not has_body(request):
                 parser.next_event()  # the end of the message

@@ -17,6 +17,7 @@ from realtime.net.origins import Origins, cors_headers
 from realtime.net.poller import Poller
 from realtime.net.polling import Polling, Probe
 from realtime.net.session import Session
+from realtime.net.strays import Stray
 from realtime.net.switchboard import Switchboard, log
 from realtime.net.websocket import WebSocket
 
@@ -54,19 +55,28 @@ class Server:
         except OSError:  # gone already
             stream.socket.close()
             return
+        self.admit(stream, peer)
+
+    def admit(self, stream: trio.SocketStream, peer: str, already_read: bytes = b"") -> None:
         key = None if peer in self._proxies else network_of(peer)
         if self._quota.take(key):
-            self._board.nursery.start_soon(self._serve, stream, peer, key, name="socket")
+            self._board.nursery.start_soon(
+                self._serve, stream, peer, key, already_read, name="socket"
+            )
         else:
             stream.socket.close()
 
-    async def _serve(self, stream: trio.SocketStream, peer: str, key: str | None) -> None:
+    async def _serve(
+        self, stream: trio.SocketStream, peer: str, key: str | None, already_read: bytes
+    ) -> None:
         try:
-            upgrade = await self._serve_http(stream, peer)
-            if upgrade is None:
-                await say_goodbye(stream, b"", self._board.limits.close_timeout)
+            outcome = await self._serve_http(stream, peer, already_read)
+            if isinstance(outcome, _Upgrade):
+                await self._serve_websocket(stream, outcome)
+            elif outcome is not None and self._board.siblings is not None:
+                await self._board.siblings.pass_on(outcome)
             else:
-                await self._serve_websocket(stream, upgrade)
+                await say_goodbye(stream, b"", self._board.limits.close_timeout)
         except trio.BrokenResourceError:
             pass
         except Exception:
@@ -75,12 +85,18 @@ class Server:
             stream.socket.close()
             self._quota.give_back(key)
 
-    async def _serve_http(self, stream: trio.SocketStream, peer: str) -> _Upgrade | None:
+    async def _serve_http(
+        self, stream: trio.SocketStream, peer: str, already_read: bytes
+    ) -> _Upgrade | Stray | None:
         http = HttpSocket(stream, peer, self._board.limits, self._origins, self._proxies)
-        endpoints, board = self._endpoints, self._board
+        http.feed(already_read)
+        endpoints, board, siblings = self._endpoints, self._board, self._board.siblings
         try:
             while request := await http.read_request():
                 is_engine_io = endpoints.is_engine_io(request)
+                session_id = request.query.get("sid", "")
+                if siblings is not None and is_engine_io and siblings.have_session(session_id):
+                    return http.as_stray(request)
                 if wants_websocket(request) and (is_engine_io or endpoints.is_plain(request)):
                     try:
                         return self._admit_websocket(request, http.early_data)

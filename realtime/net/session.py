@@ -76,7 +76,7 @@ class Session:
         self.board = board
         self.request = request
         self.revision = revision
-        self.sid = new_id()
+        self.sid: str = board.siblings.prefix + new_id() if board.siblings else new_id()
         self.outbox = Outbox(board.flusher)
         self.transport: Transport | None = None
         self.paused = False

@@ -11,6 +11,7 @@ from realtime.net.budget import Budget
 from realtime.net.deadlines import Deadlines
 from realtime.net.limits import NetworkLimits
 from realtime.net.outbox import Flusher
+from realtime.net.strays import Siblings
 
 if TYPE_CHECKING:
     from realtime.net.session import Session
@@ -40,6 +41,7 @@ class Switchboard:
         self.sessions: dict[str, Session] = {}
         """By id, from the handshake until the transport has written its last."""
         self.accepting = False
+        self.siblings: Siblings | None = None
         self._emptied = trio.lowlevel.ParkingLot()
 
     def forget(self, session: "Session") -> None:

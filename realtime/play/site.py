@@ -1,7 +1,7 @@
 """Answers the requests under `/play/`."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from realtime.pages import READING, wrong_method, wrong_origin
 from realtime.play.listing import render_list
 
 #: Takes the game's name, the invitation and the asker's `limit_key`. It may raise `Refused`.
-AddBot = Callable[[str, dict[str, Any], str | None], object]
+AddBot = Callable[[str, dict[str, Any], str | None], Awaitable[None]]
 
 _SHARED = Path(__file__).with_name("shared")
 _POLICY = (
@@ -37,7 +37,7 @@ class Play:
     async def respond(self, request: Request) -> Response | None:
         match request.path.split("/")[1:]:
             case ["play", name, "bot"] if name in self._pages:
-                return self._answer_bot(name, request)
+                return await self._answer_bot(name, request)
             case _ if request.method not in READING:
                 return None
             case [""] | ["play"]:
@@ -51,7 +51,7 @@ class Play:
                 return file and _guarded(file)
         return None
 
-    def _answer_bot(self, name: str, request: Request) -> Response:
+    async def _answer_bot(self, name: str, request: Request) -> Response:
         if request.method in READING:
             available = {"available": name in self._with_bots}
             return Response.json(available, headers=[("Cache-Control", "no-cache")])
@@ -60,7 +60,7 @@ class Play:
         if not request.trusted_origin:
             return wrong_origin()
         try:
-            self._add_bot(name, _invitation_in(request), request.limit_key)
+            await self._add_bot(name, _invitation_in(request), request.limit_key)
         except Refused as refusal:
             return Response.json({"error": refusal.reason}, 400)
         return Response.json({"message": "ok"})

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
+from realtime.actors.actor import Actor
 from realtime.actors.identity import player_of_token
 from realtime.bots.bot import Bot
 from realtime.bots.driver import Answer, Driver, Line
@@ -15,7 +16,6 @@ from realtime.soak import junk
 from realtime.soak.leaks import TOKEN_MARK
 
 if TYPE_CHECKING:
-    from realtime.actors.actor import Actor
     from realtime.soak.run import Run
 
 _LONGEST_IDLE_MS = 120_000
@@ -40,9 +40,9 @@ class TroubledDriver(Driver):
         self._earlier: deque[Request] = deque(maxlen=_REMEMBERED_REQUESTS)
 
     @property
-    def games(self) -> "list[Actor]":
+    def games(self) -> list[Actor]:
         session = self._run.stage.hub.sessions.get(self.client_id)
-        return session.games if session else []
+        return [game for game in session.games if isinstance(game, Actor)] if session else []
 
     def _is_unlucky(self, share: float) -> bool:
         return self._dice.random() < self._run.plan.trouble * share

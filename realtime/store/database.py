@@ -42,12 +42,19 @@ def _has_wal(path: Path) -> bool:
 def create(path: Path) -> None:
     if _has_wal(path):
         raise damaged(path, f"it is missing, but {path.name}-wal is there")
-    with new_file(path) as draft, closing(_connect(draft, "mode=rw")) as db:
-        db.executescript(
-            f"""PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
-            PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT};
-            {_script("schema.sql")}"""
-        )
+    with new_file(path) as draft:
+        start_empty(draft).close()
+
+
+def start_empty(draft: Path | None) -> sqlite3.Connection:
+    """In an empty file, or else in memory."""
+    db = _connect(draft, "mode=rw") if draft else sqlite3.connect(":memory:", isolation_level=None)
+    db.executescript(
+        f"""PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
+        PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT};
+        {_script("schema.sql")}"""
+    )
+    return db
 
 
 def _check_format(db: sqlite3.Connection, path: Path) -> None:

@@ -1,6 +1,6 @@
 """What every store does. All bytes here are JSON text, and all times Unix milliseconds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal, Protocol
 
 from attrs import Factory, define, frozen
@@ -95,6 +95,25 @@ class Summary:
     #: Why the game was set aside.
     reason: str = ""
 
+    @classmethod
+    def of(
+        cls,
+        address: str,
+        kind: str,
+        status: Status,
+        snapshot_sequence: int,
+        sequence: int,
+        time_ms: int,
+        wake_ms: int | None,
+        reason: str | None,
+    ) -> "Summary":
+        """From what is stored, in which `status` is that of the last snapshot."""
+        if reason is not None:
+            status = "aside"
+        elif status == "idle" and sequence > snapshot_sequence:
+            status = "live"
+        return cls(address, kind, status, sequence, time_ms, wake_ms, reason or "")
+
 
 @frozen
 class Contents:
@@ -120,6 +139,49 @@ class StoredGame:
     #: By table, then by key.
     rows: dict[str, dict[str, bytes]]
     entries: list[bytes]
+
+
+@frozen
+class Chapter:
+    """A game's entries since the chapter before, and any snapshot as of the last of them."""
+
+    sequence: int
+    head: bytes | None
+    entries: list[bytes]
+    #: What each row that this snapshot changed was before it. None means that it did not exist.
+    earlier_rows: list[tuple[str, str, bytes | None]]
+
+
+@frozen
+class Record:
+    """All that is kept of one game, for carrying it to another store."""
+
+    summary: Summary
+    #: As of its last snapshot.
+    rows: dict[str, dict[str, bytes]]
+    #: The first is a snapshot alone.
+    chapters: list[Chapter]
+
+    @property
+    def last_snapshot(self) -> int:
+        return max(chapter.sequence for chapter in self.chapters if chapter.head is not None)
+
+    def status_and_reason(self) -> tuple[Status, str | None]:
+        """As stores keep them: being set aside is a reason beside a status."""
+        summary = self.summary
+        return ("live", summary.reason) if summary.status == "aside" else (summary.status, None)
+
+
+class Shelves(Protocol):
+    """What `rumpus games`, `rumpus replay` and the console read. `Reader` explains each."""
+
+    def summaries(self) -> list[Summary]: ...
+
+    def shelf(self, name: Literal["settings"]) -> dict[str, bytes]: ...
+
+    def heads(self, address: str) -> Iterator[tuple[int, bytes]]: ...
+
+    def history(self, address: str, start: int = 0) -> StoredGame: ...
 
 
 class Store(Protocol):

@@ -69,11 +69,9 @@ class Reader:
         for row in self.db.execute(f"{_SUMMARIES} {clause}"):
             address, kind, status, snapshot, filed, time_ms, wake_ms, reason = row
             last = self.tails[address].last if address in self.tails else filed
-            if reason is not None:
-                status = "aside"
-            elif status == "idle" and last > snapshot:
-                status = "live"
-            summaries.append(Summary(address, kind, status, last, time_ms, wake_ms, reason or ""))
+            summaries.append(
+                Summary.of(address, kind, status, snapshot, last, time_ms, wake_ms, reason)
+            )
         return summaries
 
     def shelf(self, name: str) -> dict[Any, bytes]:

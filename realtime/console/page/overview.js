@@ -29,7 +29,7 @@ function totals(data) {
     ["Set aside", count(sum("set_aside")), sum("set_aside") > 0],
     ["Faults", count(data.faults), data.faults > 0],
     ["Unsent output", bytes(data.outbox_bytes)],
-    ["Store", data.on_disk ? "disk" : "memory"],
+    ["Store", data.nodes > 1 ? `${data.nodes} nodes` : data.on_disk ? "disk" : "memory"],
     ["Up for", duration(data.now_ms - data.started_ms)],
   ]);
 }

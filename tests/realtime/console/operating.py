@@ -10,6 +10,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from websockets.sync.client import connect
 
 from realtime.console import Console
+from realtime.console.survey import LoneSurvey
 from realtime.net import Request
 from tests.serving import Served
 
@@ -21,7 +22,7 @@ TAVERN = Path(__file__).with_name("tavern.py")
 class Operator:
     def __init__(self, server):
         self.server = server
-        self.console = Console(TOKEN, None, server.hub, server.gateway)
+        self.console = Console(TOKEN, None, server.hub, server.gateway, LoneSurvey(server.hub))
 
     async def send(self, path, method="GET", headers=None, **query):
         headers = {"authorization": f"Bearer {TOKEN}"} if headers is None else headers
@@ -55,11 +56,16 @@ class Guest:
 
 
 class Operated(Served):
-    def request(self, path, headers=BEARER):
+    def request(self, path, headers=BEARER, body=None):
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=30)
-        connection.request("GET", path, headers=headers)
+        connection.request("GET" if body is None else "POST", path, body, headers)
         with connection.getresponse() as response:
             return response.status, response.read().decode()
+
+    def post(self, path, value, headers=BEARER):
+        headers = headers | {"Content-Type": "application/json"}
+        status, text = self.request(path, headers, json.dumps(value))
+        return status, json.loads(text)
 
     def ask(self, name, **query):
         return json.loads(self.request(f"/console/api/{name}?{urlencode(query)}")[1])

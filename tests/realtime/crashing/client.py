@@ -17,6 +17,9 @@ class Client:
         socket.send(f"40{self._to}" + orjson.dumps({"token": token} if token else {}).decode())
         self._read_until("40")
 
+    def emit(self, *values):
+        self._socket.send(f"42{self._to}{orjson.dumps(values).decode()}")
+
     def call(self, *values):
         ack_id = next(self._ack_ids)
         self._socket.send(f"42{self._to}{ack_id}{orjson.dumps(values).decode()}")
@@ -26,6 +29,8 @@ class Client:
         while not (text := self._socket.recv(timeout=30)).startswith(prefix):
             if text == "2":
                 self._socket.send("3")
+            elif text == "1":
+                self._socket.close()
             elif text.startswith("42"):
                 self.events.append(orjson.loads(text[2 + len(self._to) :]))
             else:

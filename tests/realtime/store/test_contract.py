@@ -2,21 +2,27 @@
 
 import pytest
 
+from realtime.cluster.tools import open_shard
 from realtime.store.interface import Batch, Contents, StoredGame, Summary
 from realtime.store.memory import MemoryStore
 from realtime.store.sqlite import open_store
+from tests.realtime.cluster.nodes import engine_in
 from tests.realtime.store.batches import entries, play, snapshot, texts
 
 A, B = "game/a", "game/b"
 
 
-@pytest.fixture(params=["memory", "sqlite"])
+@pytest.fixture(params=["memory", "sqlite", "engine"])
 async def store(request, tmp_path):
     if request.param == "memory":
         yield MemoryStore()
-    else:
+    elif request.param == "sqlite":
         async with open_store(tmp_path / "data", history_entries=5) as store:
             yield store
+    else:
+        with engine_in(tmp_path) as engine:
+            async with open_shard(engine.url, A, 5) as shard:
+                yield shard.store
 
 
 async def loaded(store, address=A):

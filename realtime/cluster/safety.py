@@ -1,0 +1,37 @@
+"""Holds the engine's settings against the promise that nothing confirmed is lost."""
+
+import logging
+
+from realtime.cluster.engine import Engine, EngineLost
+from realtime.store.interface import StoreError
+
+log = logging.getLogger("rumpus")
+
+_NEEDED = {
+    "appendonly": "yes",
+    "appendfsync": "always",
+    "no-appendfsync-on-rewrite": "no",
+    "maxmemory-policy": "noeviction",
+}
+
+
+async def check_settings(engine: Engine, *, accept_loss: bool) -> None:
+    if b"cluster_enabled:1" in await engine.command(b"INFO", "cluster"):
+        raise StoreError(f"{engine.name} is in cluster mode: Rumpus needs `cluster-enabled no`")
+    if not (risk := await _risk(engine)):
+        return
+    if not accept_loss:
+        raise StoreError(f"{engine.name} {risk}. --accept-data-loss goes on regardless")
+    log.warning("%s %s", engine.name, risk)
+
+
+async def _risk(engine: Engine) -> str:
+    try:
+        found = await engine.command(b"CONFIG", "GET", *_NEEDED)
+    except EngineLost:
+        await engine.command(b"PING")
+        found = {}
+    wrong = [f"`{k} {v}`" for k, v in _NEEDED.items() if found.get(k.encode()) != v.encode()]
+    if not found:
+        return f"hides its settings, and loses confirmed moves without {' and '.join(wrong)}"
+    return f"can lose confirmed moves: set {' and '.join(wrong)}" if wrong else ""
