@@ -35,5 +35,10 @@ async def game_message(sid: str, data: dict) -> dict:
 
 
 uvicorn.run(
-    socketio.ASGIApp(sio), host="127.0.0.1", port=int(sys.argv[1]), loop="uvloop", log_level="error"
+    socketio.ASGIApp(sio),
+    host="127.0.0.1",
+    port=int(sys.argv[1]),
+    loop="uvloop",
+    log_level="error",
+    timeout_keep_alive=75,
 )
