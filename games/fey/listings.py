@@ -1,5 +1,6 @@
 """The little that the lobby knows of each match, so that listing one need not wake it."""
 
+from collections import Counter
 from sys import intern
 
 from attrs import Factory, define, field, frozen
@@ -17,11 +18,14 @@ class Listing:
     players: tuple[str, ...]
     #: None once the match is decided.
     waiting_for: str | None
+    #: The `Client.address` from which it was launched.
+    address: str | None = None
 
     def __attrs_post_init__(self) -> None:
         # There is one of these for every stored match, and their texts repeat.
         self.name = intern(self.name)
         self.players = tuple(map(intern, self.players))
+        self.address = self.address and intern(self.address)
         self.wait_for(self.waiting_for)
 
     def wait_for(self, name: str | None) -> None:
@@ -43,13 +47,16 @@ class MatchesOf:
 class Listings(Accounts):
     matches: Table[Listing] = Factory(Table)
     _matches_of: dict[str, list[str]] = field(init=False, factory=dict)
+    _launched_from: Counter[str | None] = field(init=False, factory=Counter)
 
     def __attrs_post_init__(self) -> None:
         for game_id in self.matches.read:
             self._index(game_id)
 
     def _index(self, game_id: str) -> None:
-        for name in self.matches.read[game_id].players:
+        listing = self.matches.read[game_id]
+        self._launched_from[listing.address] += 1
+        for name in listing.players:
             self._matches_of.setdefault(name, []).append(game_id)
 
     def add_listing(self, game_id: str, listing: Listing) -> None:
@@ -59,6 +66,10 @@ class Listings(Accounts):
     def require_space_for_match(self, ctx: Ctx, players: list[str]) -> None:
         if len(self.matches) >= ctx.settings.max_matches:
             raise Refused("This server takes no more games")
+        # Finished ones count too, since they stay in the store.
+        address = ctx.client.address
+        if address and self._launched_from[address] >= ctx.settings.matches_per_address:
+            raise Refused("Too many games were launched from your address")
         for name in players:
             listings = (self.matches.read[game_id] for game_id in self._matches_of.get(name, ()))
             unfinished = sum(listing.waiting_for is not None for listing in listings)
@@ -70,7 +81,11 @@ class Listings(Accounts):
         self.matches[progress.game_id].wait_for(progress.waiting_for)
 
     def on_game_end(self, ctx: Ctx, game_id: str) -> None:
-        for name in self.matches.pop(game_id).players:
+        listing = self.matches.pop(game_id)
+        self._launched_from[listing.address] -= 1
+        if not self._launched_from[listing.address]:
+            del self._launched_from[listing.address]
+        for name in listing.players:
             self._matches_of[name].remove(game_id)
             if not self._matches_of[name]:
                 del self._matches_of[name]

@@ -216,21 +216,29 @@ class Lobby(Listings):
         owned = (room for room in self.rooms.read.values() if room.owner == owner)
         return sorted(owned, key=lambda room: room.id)
 
+    def _require_space_for_room(self, ctx: Ctx) -> None:
+        client, settings = ctx.client, ctx.settings
+        if len(self.rooms) >= settings.max_rooms:
+            raise Refused("The lobby has no space for another room")
+        if len(self._rooms_of(client.player)) >= settings.rooms_per_player:
+            raise Refused("You have too many rooms open")
+        addresses = [room.address for room in self.rooms.read.values()]
+        if client.address and addresses.count(client.address) >= settings.rooms_per_address:
+            raise Refused("Too many rooms are open from your address")
+
     @on("create room")
     def create_room(self, ctx: Ctx, order: CreateRoom) -> None:
         """Open a room and take its first slot. `turnSeconds` gives its match a turn clock."""
         name, player, settings = require_name(ctx), ctx.client.player, ctx.settings
         if order.map not in settings.maps:
             raise Refused("No such map")
-        if len(self.rooms) >= settings.max_rooms:
-            raise Refused("The lobby has no space for another room")
-        if len(self._rooms_of(player)) >= settings.rooms_per_player:
-            raise Refused("You have too many rooms open")
+        self._require_space_for_room(ctx)
         self.last_room_id += 1
         slots: list[Slot | None] = [None] * len(settings.maps[order.map].starts)
         room = Room(
             self.last_room_id, order.name, order.map, player, name, slots, order.turn_seconds
         )
+        room.address = ctx.client.address
         self.rooms[room.key] = room
         ctx.start_timer("room", ROOM_CHECK_SECONDS, room.key)
         ctx.send("created room", room.view(), to=[_HALL, ctx.client.id])
@@ -331,7 +339,7 @@ class Lobby(Listings):
             pass
         ctx.create(Match(room.map, room.teams(ctx), room.turn_seconds), game_id)
         names = tuple(slot.username for slot in seated)
-        self.add_listing(game_id, Listing(room.name, names, waiting_for=names[0]))
+        self.add_listing(game_id, Listing(room.name, names, names[0], ctx.client.address))
         ctx.send("launched room", game_id, to=[room.audience, ctx.client.id])
         self._remove(ctx, room)
 

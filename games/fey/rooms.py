@@ -44,6 +44,8 @@ class Room:
     turn_seconds: int | None
     #: The player of each client that has entered.
     pages: dict[str, str] = Factory(dict)
+    #: The `Client.address` from which it was created.
+    address: str | None = None
 
     @property
     def key(self) -> str:

@@ -34,8 +34,10 @@ class Options:
     starting_gold: Annotated[int, Range(0)] = 100
     max_rooms: Count = 1000
     rooms_per_player: Count = 10
+    rooms_per_address: Count = 30
     max_matches: Count = 100_000
     matches_per_player: Count = 200
+    matches_per_address: Count = 1000
     keep_finished_days: Days = 30
     keep_abandoned_days: Days = 365
     max_accounts: Count = 100_000

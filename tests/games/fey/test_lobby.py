@@ -274,3 +274,31 @@ async def test_rooms_and_matches_are_limited(rumpus):
     await hall.bob.emit("resign", {"gameId": first})
     assert await hall.ann.call("launch room", room) == OK
     assert "no more games" in await hall.refused(hall.cy, "launch room", other_room)
+
+
+async def test_one_address_with_many_tokens_gets_only_its_share(rumpus):
+    limits = {"rooms_per_address": 1, "matches_per_address": 1, "keep_finished_days": 1}
+    hall = await Hall.open(rumpus, **limits)
+
+    async def crowd(address, *numbers):
+        return [await hall.server.connect(token(n), address=address) for n in numbers]
+
+    dee, eve, fay, gus = await crowd("192.0.2.1", 4, 5, 6, 7)
+    first = await launch([dee, eve])
+    await eve.emit("resign", {"gameId": first})
+    room = await fill_room([fay, gus], SMALL_MAP)
+    order = {"name": "", "map": SMALL_MAP}
+    assert "your address" in await hall.refused(dee, "create room", order)
+    assert "your address" in await hall.refused(gus, "launch room", room)
+    await launch(await crowd("192.0.2.2", 8, 9))
+    await launch([hall.ann, hall.bob])
+    await launch([hall.ann, hall.bob])
+
+    await hall.server.restart()
+    fay, gus = await crowd("192.0.2.1", 6, 7)
+    await hall.server.advance(3600)
+    await fay.emit("join lobby")
+    room = await fill_room([fay, gus], SMALL_MAP)
+    assert "your address" in (await fay.call("launch room", room))["error"]
+    await hall.server.advance(24 * 3600)
+    assert await fay.call("launch room", room) == OK
