@@ -122,8 +122,10 @@ class TroubledDriver(Driver):
         self._run.call_after(self._dice.uniform(0.1, 50), partial(self._catch_up, line))
 
     def _catch_up(self, line: Line) -> None:
-        self._run.catching_up.add(line)
-        cast(MemoryPeer, line.peer).resume()
+        # It may have vanished in the meantime.
+        if line.peer is not None:
+            self._run.catching_up.add(line)
+            cast(MemoryPeer, line.peer).resume()
 
     def _drop_briefly(self, line: Line, request: Request, then: Answer | None) -> None:
         self._drop(line, request, lambda grace: self._dice.randrange(grace))

@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from realtime.actors.audiences import Audiences
-from realtime.soak import SoakFailed, evidence, soak
+from realtime.soak import SoakFailed, evidence, soak, troubles
 from realtime.store.memory import MemoryStore
 from tests.realtime.soak import fleets, mines
 from tests.serving import run_rumpus
@@ -30,6 +30,18 @@ async def test_what_is_left_at_the_end_is_found(autojump_clock, monkeypatch, tmp
     monkeypatch.setattr(Audiences, "remove", lambda audiences, client_id: None)
     with pytest.raises(SoakFailed, match="at the end, these are left: listeners to games"):
         await soak(mines.Mines, games=2, days=0.1, data=tmp_path)
+
+
+async def test_a_slow_reader_may_vanish_before_it_catches_up(autojump_clock, monkeypatch):
+    driver = troubles.TroubledDriver
+
+    def both(self, line, request, then):
+        driver._read_slowly(self, line, request, then)
+        driver._vanish(self, line, request, then)
+
+    monkeypatch.setattr(troubles, "_TROUBLES", [("both", both)])
+    report = await soak(fleets.Fleets, games=10)
+    assert report.troubles["both"] > 0
 
 
 async def test_a_long_history_is_replayed_from_its_last_part(autojump_clock, monkeypatch, tmp_path):
