@@ -18,6 +18,7 @@ from realtime.api.messages import (
     keys_by,
 )
 from realtime.api.rules import on, receive, timer
+from realtime.api.shares import Shares
 from realtime.api.table import Table
 from realtime.api.web import Site, route
 from realtime.bots.bot import Bot, hears
@@ -56,6 +57,7 @@ __all__ = [
     "Request",
     "Response",
     "Secret",
+    "Shares",
     "Site",
     "Soak",
     "Table",

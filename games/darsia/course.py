@@ -40,6 +40,10 @@ class Course(BaseMatch):
     def seats_for(cls, settings: Settings) -> int:
         return settings.seats
 
+    @classmethod
+    def most_per_address(cls, settings: Settings) -> int:
+        return settings.matches_per_address
+
     def living(self) -> list[Character]:
         """In turn order."""
         return [character for character in self.characters.values() if character.health > 0]

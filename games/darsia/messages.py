@@ -23,6 +23,7 @@ class Settings:
     seats: Annotated[int, Range(2, 5)] = 2
     turn_seconds: Annotated[int, Range(5, 120)] = 10
     health: Annotated[float, Range(1, 1000)] = HEALTH
+    matches_per_address: Annotated[int, Range(1)] = 1000
 
 
 # --- From clients ---

@@ -1,6 +1,5 @@
 """The little that the lobby knows of each match, so that listing one need not wake it."""
 
-from collections import Counter
 from sys import intern
 
 from attrs import Factory, define, field, frozen
@@ -9,7 +8,7 @@ from games.fey.accounts import Accounts
 from games.fey.events import MatchSummary
 from games.fey.names import require_name
 from games.fey.settings import Ctx
-from realtime import Refused, Table, on, receive
+from realtime import Refused, Shares, Table, on, receive
 
 
 @define(weakref_slot=False)
@@ -47,7 +46,7 @@ class MatchesOf:
 class Listings(Accounts):
     matches: Table[Listing] = Factory(Table)
     _matches_of: dict[str, list[str]] = field(init=False, factory=dict)
-    _launched_from: Counter[str | None] = field(init=False, factory=Counter)
+    _shares: Shares = field(init=False, factory=Shares)
 
     def __attrs_post_init__(self) -> None:
         for game_id in self.matches.read:
@@ -55,7 +54,7 @@ class Listings(Accounts):
 
     def _index(self, game_id: str) -> None:
         listing = self.matches.read[game_id]
-        self._launched_from[listing.address] += 1
+        self._shares.take(listing.address)
         for name in listing.players:
             self._matches_of.setdefault(name, []).append(game_id)
 
@@ -67,9 +66,7 @@ class Listings(Accounts):
         if len(self.matches) >= ctx.settings.max_matches:
             raise Refused("This server takes no more games")
         # Finished ones count too, since they stay in the store.
-        address = ctx.client.address
-        if address and self._launched_from[address] >= ctx.settings.matches_per_address:
-            raise Refused("Too many games were launched from your address")
+        self._shares.require_below(ctx.client.address, ctx.settings.matches_per_address, "games")
         for name in players:
             listings = (self.matches.read[game_id] for game_id in self._matches_of.get(name, ()))
             unfinished = sum(listing.waiting_for is not None for listing in listings)
@@ -82,9 +79,7 @@ class Listings(Accounts):
 
     def on_game_end(self, ctx: Ctx, game_id: str) -> None:
         listing = self.matches.pop(game_id)
-        self._launched_from[listing.address] -= 1
-        if not self._launched_from[listing.address]:
-            del self._launched_from[listing.address]
+        self._shares.give_back(listing.address)
         for name in listing.players:
             self._matches_of[name].remove(game_id)
             if not self._matches_of[name]:

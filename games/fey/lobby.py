@@ -23,7 +23,7 @@ from games.fey.requests import (
 )
 from games.fey.rooms import Room, Slot, audience_of
 from games.fey.settings import RANDOM_FACTION, Ctx, Settings, load_settings
-from realtime import Refused, Site, Table, group, on, timer
+from realtime import Refused, Shares, Site, Table, group, on, timer
 
 NO_GAME = "No such game"
 #: How often a room checks that its owner, who may never have entered it, is still about.
@@ -222,9 +222,8 @@ class Lobby(Listings):
             raise Refused("The lobby has no space for another room")
         if len(self._rooms_of(client.player)) >= settings.rooms_per_player:
             raise Refused("You have too many rooms open")
-        addresses = [room.address for room in self.rooms.read.values()]
-        if client.address and addresses.count(client.address) >= settings.rooms_per_address:
-            raise Refused("Too many rooms are open from your address")
+        shares = Shares(room.address for room in self.rooms.read.values())
+        shares.require_below(client.address, settings.rooms_per_address, "rooms")
 
     @on("create room")
     def create_room(self, ctx: Ctx, order: CreateRoom) -> None:

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from attrs import Factory, define, frozen
+from attrs import Factory, define, field, frozen
 
 from games.robots.bot import Phone
 from games.robots.messages import Host, JoinGame, Settings
 from games.robots.room import Room
-from realtime import Context, Game, Refused, Table, on
+from realtime import Context, Game, Refused, Shares, Table, on
 
 INVALID_ID = "Invalid game id"
 ID_SYMBOLS = "ABCDEFGHIJKLMNPQRSTUVWXYZ123456789"
@@ -17,6 +17,8 @@ ID_SYMBOLS = "ABCDEFGHIJKLMNPQRSTUVWXYZ123456789"
 class Hosting:
     client: str
     player: str
+    #: The `Client.address` from which the game was started.
+    address: str | None = None
 
 
 @define
@@ -33,6 +35,10 @@ class Lobby(Game):
     #: The game that each player last hosted.
     hosted: Table[str] = Factory(Table)
     beeps: dict[str, int] = Factory(dict)
+    _shares: Shares = field(init=False)
+
+    def __attrs_post_init__(self) -> None:
+        self._shares = Shares(hosting.address for hosting in self.hosts.read.values())
 
     @on("newgame")
     def new_game(self, ctx: Context[Settings]) -> None:
@@ -41,10 +47,18 @@ class Lobby(Game):
         game_id = self.hosted.read.get(client.player)
         # The same player on another connection is a host that has come back.
         if game_id is None or self.hosts.read[game_id].client == client.id:
+            self.require_space(ctx)
             game_id = ctx.create(Room(), self.free_id(ctx))
-        self.hosts[game_id] = Hosting(client.id, client.player)
+            address = client.address
+            self._shares.take(address)
+        else:
+            address = self.hosts.read[game_id].address
+        self.hosts[game_id] = Hosting(client.id, client.player, address)
         self.hosted[client.player] = game_id
         ctx.hand_over(game_id, Host())
+
+    def require_space(self, ctx: Context[Settings]) -> None:
+        self._shares.require_below(ctx.client.address, ctx.settings.games_per_address, "games")
 
     def free_id(self, ctx: Context[Settings]) -> str:
         while (game_id := ctx.chance.code(5, ID_SYMBOLS)) in self.hosts:
@@ -66,13 +80,15 @@ class Lobby(Game):
     def on_missing(self, ctx: Context[Settings], game_id: str, ticket: object) -> None:
         if not isinstance(ticket, Host):
             raise Refused(INVALID_ID)
+        self.require_space(ctx)
         self.hosted.pop(ctx.client.player, None)
         self.new_game(ctx)
 
     def on_game_end(self, ctx: Context[Settings], game_id: str) -> None:
-        player = self.hosts.pop(game_id).player
-        if self.hosted.read.get(player) == game_id:
-            del self.hosted[player]
+        hosting = self.hosts.pop(game_id)
+        self._shares.give_back(hosting.address)
+        if self.hosted.read.get(hosting.player) == game_id:
+            del self.hosted[hosting.player]
 
     @on("beep")
     def beep(self, ctx: Context[Settings]) -> dict[str, Any]:

@@ -17,6 +17,8 @@ Cell = Annotated[int, Range(0, 4)]
 class Settings:
     #: Players in one game, besides the host.
     max_players: Annotated[int, Range(1)] = 200
+    #: Games that one network address hosts, those that wait for a lost host included.
+    games_per_address: Annotated[int, Range(1)] = 500
 
 
 @frozen

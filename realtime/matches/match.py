@@ -72,6 +72,11 @@ class BaseMatch(Game):
         """The size of a new match. Override this to let the operator choose it."""
         return cls.seat_count
 
+    @classmethod
+    def most_per_address(cls, settings: Any) -> int:
+        """How many matches one network address may have opened at a time."""
+        return 1000
+
     def on_sit(self, ctx: Context[Any], seat: int, options: dict[str, str]) -> None:
         """A player took a seat."""
 

@@ -12,6 +12,7 @@ from realtime.api.errors import GameError, Refused
 from realtime.api.game import Game
 from realtime.api.messages import CheckedAs
 from realtime.api.rules import receive
+from realtime.api.shares import Shares
 from realtime.api.table import Table
 from realtime.api.web import Site, route
 from realtime.matches.letters import ListMatches, MatchReport, MatchTicket, Phase, Wish
@@ -39,6 +40,8 @@ class Listing:
     phase: Phase = "waiting"
     #: As the match last reported it.
     has_room: bool = True
+    #: The `Client.address` from which it was opened.
+    address: str | None = None
 
     @property
     def is_open(self) -> bool:
@@ -76,6 +79,7 @@ class BaseMatchmaker(Game):
     _code_of: dict[str, str] = field(init=False, factory=dict)
     _open: _Queue = field(init=False, factory=list)
     _playing: _Queue = field(init=False, factory=list)
+    _shares: Shares = field(init=False, factory=Shares)
 
     @classmethod
     def __attrs_init_subclass__(cls) -> None:
@@ -122,12 +126,14 @@ class BaseMatchmaker(Game):
 
     def _open_match(self, ctx: Context[Any], *, private: bool) -> str:
         match = cast(type[BaseMatch], self.creates[0])
-        capacity = match.seats_for(ctx.settings)
+        capacity, address = match.seats_for(ctx.settings), ctx.client.address
+        # A seat outlasts its connection, so the limit on connections does not bound matches.
+        self._shares.require_below(address, match.most_per_address(ctx.settings), "matches")
         while (code := ctx.chance.code(CODE_LENGTH)) in self.matches:
             pass
         ctx.create(match(capacity=capacity, private=private), code)
         self.opened += 1
-        self._enter(code, Listing(self.opened, capacity, private))
+        self._enter(code, Listing(self.opened, capacity, private, address=address))
         return code
 
     def _reserve(self, ctx: Context[Any], code: str, wish: Wish) -> None:
@@ -193,11 +199,13 @@ class BaseMatchmaker(Game):
 
     def _index(self, code: str, listing: Listing) -> None:
         self._code_of.update(dict.fromkeys(listing.players, code))
+        self._shares.take(listing.address)
         if (queue := self._queue_for(listing)) is not None:
             insort(queue, (listing.age, code))
 
     def _withdraw(self, code: str) -> Listing:
         listing = self.matches.pop(code)
+        self._shares.give_back(listing.address)
         for player in listing.players:
             del self._code_of[player]
         if (queue := self._queue_for(listing)) is not None:

@@ -77,3 +77,21 @@ async def test_the_operator_sets_health_and_the_clock(rumpus):
     assert (match["turn"]["turnNumber"], match["turn"]["remainingSeconds"]) == (1, 1)
     character = match["characters"][0]
     assert character["baseStats"]["health"] == character["pawn"]["currentStats"]["health"] == 30
+
+
+async def test_one_address_cannot_pile_up_matches_that_wait_for_their_hosts(rumpus):
+    server = await rumpus(Lobby, settings={"matches_per_address": 2})
+
+    async def host(number, address="192.0.2.1"):
+        token = f"the secret of host {number}"
+        client = await server.connect(token, query={"wait": "true"}, address=address)
+        answer = await client.call("enter_match", {"private": True})
+        await client.drop()
+        return answer
+
+    assert "code" in await host(1) and "code" in await host(2)
+    await server.restart()
+    assert await host(3) == {"error": "Too many matches from your address"}
+    assert "code" in await host(4, "192.0.2.2")
+    await server.advance(120)
+    assert "code" in await host(3)

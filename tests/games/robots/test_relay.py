@@ -296,3 +296,21 @@ async def test_beeps_are_counted_for_each_connection(table):
     assert await table.ann.call("beep") == {"message": "boop", "numberOfBeeps": 2}
     assert await table.bob.call("beep") == {"message": "boop", "numberOfBeeps": 1}
     assert table.heard() == [[], [("boop", {})] * 2, [("boop", {})]]
+
+
+async def test_one_address_cannot_pile_up_games_that_wait_for_their_hosts(rumpus):
+    server = await rumpus(Lobby, settings={"games_per_address": 2})
+
+    async def host(number, address="192.0.2.1"):
+        client = await server.connect(f"{TOKEN} {number}", address=address)
+        answer = await client.call("newgame")
+        await client.drop()
+        return answer
+
+    first, _ = await host(1), await host(2)
+    await server.restart()
+    assert await host(3) == error("Too many games from your address")
+    assert await host(1) == first
+    assert "gameID" in await host(4, "192.0.2.2")
+    await server.advance(120)
+    assert "gameID" in await host(3)
