@@ -16,7 +16,7 @@ import attrs
 import trio
 
 from realtime.actors.front import Front
-from realtime.cli import workers
+from realtime.cli import reloading, workers
 from realtime.cli.config import Config
 from realtime.cli.failures import Failure, first_cause
 from realtime.cli.garbage import collect_garbage
@@ -150,6 +150,9 @@ async def serve(plan: Plan, config: Config, options: Options) -> None:
         process = _Process(plan, config, options, listeners, trio.Event())
         async with trio.open_nursery() as nursery:
             nursery.start_soon(_set_after, partial(anext, signals), process.stopping)
+            if (lifeline := reloading.lifeline()) is not None:
+                wait_for_watcher = partial(trio.lowlevel.wait_readable, lifeline)
+                nursery.start_soon(_set_after, wait_for_watcher, process.stopping)
             if place is None or place.url is None:
                 await process.serve_alone(announce)
             elif orders is not None:

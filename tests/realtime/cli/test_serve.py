@@ -106,6 +106,24 @@ def test_reload_follows_a_settings_file_that_is_saved_by_renaming(tmp_path, monk
             served.wait_until_serving(30)
 
 
+def test_reload_watches_folders_that_are_made_later(tmp_path, game):
+    with Served(tmp_path, "--game", str(game), "--reload") as served:
+        (game.parent / "levels" / "easy").mkdir(parents=True)
+        for number in (1, 2):
+            (game.parent / "levels" / "easy" / "first.json").write_text(str(number))
+            served.wait_until_serving(30)
+            assert Client(served).call("add") == number
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM])
+def test_the_server_stops_in_order_when_its_watcher_ends(tmp_path, game, how):
+    with Served(tmp_path, "--game", str(game), "--reload") as served:
+        served.process.send_signal(how)
+        # The output ends once no process holds it.
+        served.process.communicate(timeout=30)
+    assert "stopping" in served.log and "Traceback" not in served.log
+
+
 @pytest.mark.parametrize("option", ["--game", "--config"])
 def test_reload_names_a_file_that_is_missing(option):
     result = run_rumpus("serve", "--reload", option, "nowhere/typo.py")
