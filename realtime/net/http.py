@@ -1,7 +1,12 @@
-"""HTTP/1.1 on one TCP socket, with a deadline on every wait."""
+"""HTTP/1.1 on one TCP socket, with a deadline on every wait.
 
+A deadline costs as much as parsing a request does, so none is set for what needs no waiting.
+"""
+
+import os
 import sys
 from contextlib import suppress
+from functools import lru_cache
 from http import HTTPStatus
 from urllib.parse import unquote
 
@@ -17,6 +22,8 @@ from realtime.net.strays import Stray
 
 _HEAD_READ_BYTES = 4096
 _PIECE_BYTES = 64 * 1024
+_BODILESS = 204, 304
+_END = h11.EndOfMessage()
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
 
@@ -70,23 +77,27 @@ class HttpSocket:
                 return None
             parser.start_next_cycle()
             self._method = ""
-            if not self.early_data:
+            if self.early_data:
+                await trio.lowlevel.checkpoint()
+            else:
                 with trio.move_on_after(self._limits.http_idle_timeout) as idle:
-                    parser.receive_data(await self._stream.receive_some(_HEAD_READ_BYTES))
+                    await self._receive(_HEAD_READ_BYTES)
                 if idle.cancelled_caught:
                     return None
-        with trio.move_on_after(self._limits.http_header_timeout):
-            head = await self._next_event(_HEAD_READ_BYTES)
-            if not isinstance(head, h11.Request):
-                return None
-            self._head, self._method = head, sys.intern(head.method.decode())
-            request = self._describe(head)
-            if not has_body(request):
-                parser.next_event()  # the end of the message
-            return request
-        if self.early_data:
-            raise BadRequest(408)
-        return None
+        if (head := self._next_event()) is h11.NEED_DATA:
+            with trio.move_on_after(self._limits.http_header_timeout):
+                while head is h11.NEED_DATA:
+                    await self._receive(_HEAD_READ_BYTES)
+                    head = self._next_event()
+        if not isinstance(head, h11.Request):
+            if head is h11.NEED_DATA and self.early_data:
+                raise BadRequest(408)
+            return None
+        self._head, self._method = head, sys.intern(head.method.decode())
+        request = self._describe(head)
+        if not has_body(request):
+            parser.next_event()  # the end of the message
+        return request
 
     async def read_body(self, request: Request, limit: int, budget: Budget) -> bytes:
         if not has_body(request):
@@ -94,63 +105,97 @@ class HttpSocket:
         if int(request.headers.get("content-length", 0)) > limit:
             raise BadRequest(413)
         body = bytearray()
+        if self._gather(body, limit):
+            return bytes(body)
         with trio.move_on_after(self._limits.http_body_timeout), budget.holding() as holding:
             if self._parser.they_are_waiting_for_100_continue:
                 go_on = h11.InformationalResponse(status_code=100, headers=[])
-                await self._send(self._parser.send(go_on))
-            while isinstance(event := await self._next_event(_HEAD_READ_BYTES * 4), h11.Data):
-                body += event.data
-                if len(body) > limit:
-                    raise BadRequest(413)
+                await self._stream.send_all(self._parser.send(go_on))
+            while True:
                 budget.note(holding.cancel, len(body))
-            return bytes(body)
+                await self._receive(_HEAD_READ_BYTES * 4)
+                if self._gather(body, limit):
+                    return bytes(body)
         raise BadRequest(503 if holding.cancelled_caught else 408)
+
+    def _gather(self, body: bytearray, limit: int) -> bool:
+        """Add what has come of the body. Returns whether that was all."""
+        while isinstance(event := self._next_event(), h11.Data):
+            body += event.data
+            if len(body) > limit:
+                raise BadRequest(413)
+        return event is not h11.NEED_DATA
 
     async def wait_for_hang_up(self) -> None:
         """Returns when the peer closes, or sends more than a next request could be."""
         unread = len(self.early_data)
         with suppress(trio.BrokenResourceError):
             while unread <= self._limits.http_header_bytes:
-                data = await self._stream.receive_some(_HEAD_READ_BYTES)
-                if not data:
+                if not (count := await self._receive(_HEAD_READ_BYTES)):
                     return
-                self._parser.receive_data(data)
-                unread += len(data)
+                unread += count
 
-    async def respond(self, response: Response, more_headers: Headers = ()) -> None:
+    async def respond(
+        self, response: Response, more_headers: Headers = (), budget: Budget | None = None
+    ) -> None:
+        """`budget` counts the body for as long as the peer keeps it waiting."""
+        parser, body = self._parser, response.body
         headers = [*response.headers, *more_headers]
-        body = b""
-        if response.status not in (204, 304):
-            headers.append(("Content-Type", response.content_type))
-            headers.append(("Content-Length", str(len(response.body))))
-            body = b"" if self._method == "HEAD" else response.body
-        if self._parser.their_state is h11.SEND_BODY:
+        if response.status not in _BODILESS:
+            headers += ("Content-Type", response.content_type), ("Content-Length", str(len(body)))
+        if response.status in _BODILESS or self._method == "HEAD":
+            body = b""
+        if parser.their_state is h11.SEND_BODY:
             headers.append(("Connection", "close"))
-        phrase = _PHRASES.get(response.status, "")
-        head = h11.Response(status_code=response.status, headers=headers, reason=phrase)
-        data = self._parser.send(head)
-        # The deadline is for each piece, so that a large file survives a slow line.
-        for start in range(0, len(body), _PIECE_BYTES):
-            await self._send(data + self._parser.send(h11.Data(body[start : start + _PIECE_BYTES])))
-            data = b""
-        await self._send(data + self._parser.send(h11.EndOfMessage()))
+        data = parser.send(_response_head(response.status, tuple(headers)))
+        if body:
+            data += parser.send(h11.Data(body[:_PIECE_BYTES]))
+        data = data[self._write(data) :]
+        if data or len(body) > _PIECE_BYTES:
+            with budget.holding(len(body)) if budget else trio.CancelScope() as holding:
+                await self._send(data)
+                for start in range(_PIECE_BYTES, len(body), _PIECE_BYTES):
+                    await self._send(parser.send(h11.Data(body[start : start + _PIECE_BYTES])))
+            if holding.cancelled_caught:
+                raise trio.BrokenResourceError("too many peers do not read")
+        parser.send(_END)
+
+    def _write(self, data: bytes) -> int:
+        try:
+            return os.write(self._stream.socket.fileno(), data)
+        except BlockingIOError:
+            return 0
+        except OSError as error:
+            raise trio.BrokenResourceError from error
 
     async def _send(self, data: bytes) -> None:
-        if data:
-            with trio.move_on_after(self._limits.http_body_timeout) as sending:
-                await self._stream.send_all(data)
-            if sending.cancelled_caught:
-                raise trio.BrokenResourceError("the peer does not read")
+        """The deadline is for each piece, so that a large file survives a slow line."""
+        with trio.move_on_after(self._limits.http_body_timeout) as sending:
+            await self._stream.send_all(data)
+        if sending.cancelled_caught:
+            raise trio.BrokenResourceError("the peer does not read")
 
-    async def _next_event(self, read_bytes: int) -> object:
+    async def _receive(self, most: int) -> int:
+        """Returns how many bytes came. It waits first, since a peer has seldom sent already."""
+        descriptor = self._stream.socket.fileno()
+        while True:
+            await trio.lowlevel.wait_readable(descriptor)
+            try:
+                data = os.read(descriptor, most)
+            except BlockingIOError:
+                continue
+            except OSError as error:
+                raise trio.BrokenResourceError from error
+            self._parser.receive_data(data)
+            return len(data)
+
+    def _next_event(self) -> object:
         try:
-            while (event := self._parser.next_event()) is h11.NEED_DATA:
-                self._parser.receive_data(await self._stream.receive_some(read_bytes))
+            return self._parser.next_event()
         except h11.RemoteProtocolError as error:
             raise BadRequest(error.error_status_hint) from None
         except ValueError:  # a Content-Length of more digits than int() takes
             raise BadRequest(400) from None
-        return event
 
     def _describe(self, head: h11.Request) -> Request:
         headers: dict[str, str] = {}
@@ -179,6 +224,11 @@ class HttpSocket:
             secure=secure,
             trusted_origin=self._origins.trusts(headers, secure=secure),
         )
+
+
+@lru_cache(maxsize=256)
+def _response_head(status: int, headers: tuple[tuple[str, str], ...]) -> h11.Response:
+    return h11.Response(status_code=status, headers=list(headers), reason=_PHRASES.get(status, ""))
 
 
 def has_body(request: Request) -> bool:

@@ -18,6 +18,7 @@ from realtime.net.switchboard import log
 from realtime.net.websocket import WebSocket
 
 _CONTENT_TYPES = {TEXT: "text/plain; charset=UTF-8", BINARY: "application/octet-stream"}
+_OK = Response(200, b"ok", _CONTENT_TYPES[TEXT])
 _CLOSE: Message = TEXT, engineio.CLOSE
 _NOOP: Message = TEXT, engineio.NOOP
 _PACKETS_PER_TURN = 64
@@ -96,7 +97,7 @@ class Polling:
             self._posting = False
         if session.end_reason == reasons.PARSE_ERROR:
             raise HandshakeRefused(refusal=Refusal.BAD_REQUEST)
-        return Response(200, b"ok", _CONTENT_TYPES[TEXT])
+        return _OK
 
     def release_poll(self) -> None:
         self._answer([_NOOP])

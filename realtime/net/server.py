@@ -140,10 +140,7 @@ class Server:
         except BadRequest as bad:
             response = bad.response
         try:
-            with self._board.replies.holding(len(response.body)) as holding:
-                await http.respond(response, headers)
-            if holding.cancelled_caught:
-                raise trio.BrokenResourceError("too many peers do not read")
+            await http.respond(response, headers, self._board.replies)
         except trio.BrokenResourceError:
             if polling is not None:  # the packets in that response are lost
                 polling.session.end(reasons.TRANSPORT_ERROR)
