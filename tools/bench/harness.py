@@ -17,6 +17,7 @@ from typing import Any
 import orjson
 
 from realtime.net import raise_open_file_limit
+from tools.engine import EngineServer
 from tools.served import Served
 
 _UPGRADE = (
@@ -39,7 +40,7 @@ def served(*arguments: str, config: str = "", folder: Path | None = None) -> Ite
         yield server
 
 
-def cpu_seconds(server: Served) -> float:
+def cpu_seconds(server: Served | EngineServer) -> float:
     fields = Path(f"/proc/{server.process.pid}/stat").read_text().rpartition(")")[2].split()
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
