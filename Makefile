@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test check clients docs clean
+.PHONY: run test bench check clients docs clean
 
 run: .venv/installed
 	$(BIN)/rumpus serve $(ARGS)
@@ -9,6 +9,9 @@ run: .venv/installed
 test: .venv/installed-dev
 	@if command -v npm >/dev/null; then $(MAKE) --no-print-directory clients; fi
 	$(BIN)/pytest -q -n 2 $(ARGS)
+
+bench: .venv/installed-dev
+	$(BIN)/python -m tools.bench $(ARGS)
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .
