@@ -58,6 +58,9 @@ class MemoryTransport:
             self._call_soon(self._read)
         self._unread.append(message)
 
+    def has_unread_input(self) -> bool:
+        return False
+
     def resume_reading(self) -> None:
         self._call_soon(self._read)
 

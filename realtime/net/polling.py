@@ -112,6 +112,9 @@ class Polling:
     def resume_reading(self) -> None:
         self._changed.unpark_all()
 
+    def has_unread_input(self) -> bool:
+        return False
+
     def close(self, reason: str) -> None:
         session = self.session
         self._changed.unpark_all()

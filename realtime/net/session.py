@@ -25,6 +25,8 @@ class Transport(Protocol):
     def resume_reading(self) -> None:
         """`Session.paused` is false again."""
 
+    def has_unread_input(self) -> bool: ...
+
     def close(self, reason: str) -> None:
         """Deliver what can still be delivered, then call `Session.forget`."""
 
@@ -146,7 +148,11 @@ class Session:
                 if self.revision != 3:
                     self._ping()
             elif self._pinged or self.revision == 3:
-                self.end(reasons.PING_TIMEOUT)
+                if self.transport is not None and self.transport.has_unread_input():
+                    # It is the server that is behind, and the heartbeat may be waiting there.
+                    self._due = now + self.board.ping_timeout
+                else:
+                    self.end(reasons.PING_TIMEOUT)
             else:
                 self._ping()
                 # A ping that the server sends very late must not cost the peer its time.

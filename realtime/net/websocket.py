@@ -5,7 +5,9 @@ other frame goes to trio-websocket, and the frames behind it wait until the libr
 with it. The library's replies join the outbox, so there is one ordered write path.
 """
 
+import fcntl
 import os
+import termios
 from collections.abc import Iterator
 from selectors import EVENT_READ, EVENT_WRITE
 from typing import Protocol
@@ -106,6 +108,9 @@ class WebSocket:
 
     def resume_reading(self) -> None:
         self._watch()
+
+    def has_unread_input(self) -> bool:
+        return not self._closed and any(fcntl.ioctl(self._descriptor, termios.FIONREAD, bytes(4)))
 
     def close(self, reason: str) -> None:
         going_away = reason == reasons.SHUTTING_DOWN

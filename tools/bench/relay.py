@@ -59,7 +59,8 @@ def chart(ratios: dict[str, float]) -> str:
             f'<text x="10" y="{y + 14}">{escape(label)}</text>',
             f'<rect x="{_LABEL_WIDTH + min(0, length):.0f}" y="{y}" width="{abs(length):.0f}" '
             f'height="18" fill="{"#2a7f62" if ratio >= 1 else "#b5472f"}"/>',
-            f'<text x="{_LABEL_WIDTH + max(0, length) + 6:.0f}" y="{y + 14}">{ratio:.2f}{_TIMES}</text>',
+            f'<text x="{_LABEL_WIDTH + max(0, length) + 6:.0f}" y="{y + 14}">'
+            f"{ratio:.2f}{_TIMES}</text>",
         )
     parts.append(f'<path d="M{_LABEL_WIDTH} 34V{height - 10}" stroke="black"/></svg>\n')
     return "\n".join(parts)

@@ -1,5 +1,6 @@
 """WebSockets over loopback, each test with the frame short cut and without it."""
 
+import os
 import socket
 
 import pytest
@@ -227,3 +228,14 @@ async def test_shutting_down_flushes_closes_and_stops_listening(either_way, nurs
     assert (await held.reply()).text.startswith('42["bye"]')
     assert member.closes == ["server shutting down"]
     await until(lambda: either_way.listeners[0].socket.fileno() == -1)
+
+
+async def test_a_server_that_falls_behind_drops_nobody_whose_pong_is_waiting(server, clock):
+    client, member = await server.joined_by_websocket()
+    for _ in range(12):
+        await pass_time(clock, 25)
+        assert await client.receive() == "2"
+        os.write(client.stream.socket.fileno(), as_frame("3"))
+        clock.jump(21)
+        await settle()
+    assert not member.closes
