@@ -24,7 +24,18 @@ def installed_games() -> dict[str, str]:
 
 def load_games(specs: Sequence[str]) -> list[type[Game]]:
     """The lobby of each game. With no `specs`, of every installed game."""
-    return [_load_game(spec).lobby() for spec in dict.fromkeys(specs or installed_games())]
+    lobbies = [_load_game(spec).lobby() for spec in dict.fromkeys(specs or installed_games())]
+    sources = (spec.partition(":")[0] for spec in specs)
+    _check_for_namesakes({Path(each).resolve().parent for each in sources if each.endswith(".py")})
+    return lobbies
+
+
+def _check_for_namesakes(folders: set[Path]) -> None:
+    """Python has one module of each name, so a game would silently get another game's."""
+    for file in (file for folder in sorted(folders) for file in folder.glob("*.py")):
+        imported = Path(getattr(sys.modules.get(file.stem), "__file__", None) or file)
+        if imported != file and imported.parent in folders:
+            raise Failure(f"{imported} and {file} are both `import {file.stem}`: rename one")
 
 
 def load_object(spec: str, folder: Path) -> Any:

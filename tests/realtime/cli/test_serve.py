@@ -198,3 +198,14 @@ def test_a_bad_game_or_option_is_one_line(tmp_path, game):
     assert "game.py:10) must be a plain function" in failure_of(tmp_path, "--game", game)
     game.write_text(GAME + "\nundefined\n")
     assert "game.py:17: NameError" in failure_of(tmp_path, "--game", game)
+
+
+def test_two_games_cannot_have_a_module_of_the_same_name(tmp_path):
+    game = "import rules\nfrom realtime import Game\nclass Hall(Game):\n    name = rules.NAME\n"
+    for name in ("one", "two"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "game.py").write_text(game)
+        (tmp_path / name / "rules.py").write_text(f"NAME = {name!r}")
+    games = "--game", "one/game.py", "--game", "two/game.py"
+    result = run_rumpus("serve", "--port", 0, *games, cwd=tmp_path)
+    assert result.returncode == 1 and "are both `import rules`: rename one" in result.stderr
