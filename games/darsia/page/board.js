@@ -1,6 +1,6 @@
 // The arena, seen from the north and above: y grows towards the viewer, so the cliffs hide little.
 
-import { h } from "../shared/rumpus.js";
+import { ARROWS, h } from "../shared/rumpus.js";
 import { chest, fighter, skillIcon } from "./art.js";
 import { activeSkills, choices, keyOf, ownCharacter, reach } from "./choices.js";
 
@@ -8,7 +8,6 @@ const WIDTH = 60;
 const DEPTH = 54;
 const SKY = 44;
 const SOIL = 16;
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 /** Less than in proportion, so that the cell behind the highest pillar can still be clicked. */
 const lift = (height) => Math.round(12 * Math.sqrt(height - 1));

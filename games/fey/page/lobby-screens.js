@@ -1,6 +1,6 @@
 // The first screen, and a room.
 
-import { form, h, hero, invitationBox, nameField } from "../shared/rumpus.js";
+import { h, hero, invitationBox, messageForm, nameField } from "../shared/rumpus.js";
 import { portrait } from "./figures.js";
 import { mapTitle, nameOf, teamBadge } from "./words.js";
 
@@ -103,17 +103,13 @@ function roomList(lobby) {
 }
 
 function chatCard(lobby, title) {
-  async function send({ text }, element) {
-    if (await lobby.say(text)) element.reset();
-  }
   const line = ({ from, nickname, msg }) =>
     h("p", h("b", { title: from }, h("bdi", nameOf({ username: from, nickname }))), ": ", h("bdi", msg));
-  const field = { name: "text", maxlength: 1000, required: true, autocomplete: "off" };
   return h(
     "section.card.stack",
     h("h3", title),
     h(".lines", { role: "log" }, lobby.chat.map(line)),
-    form(".row", send, h("input.grow", { ...field, "aria-label": "Message", placeholder: "Message" }), h("button", "Send")),
+    messageForm(1000, (text) => lobby.say(text)),
   );
 }
 

@@ -1,8 +1,7 @@
 // What the player has picked on the map, and what each hex would do if it were picked next.
 
+import { ARROWS } from "../shared/rumpus.js";
 import { hexOf, pointOf } from "./position.js";
-
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 export class Orders {
   selected = null;

@@ -1,5 +1,6 @@
 // The fight, in cells and seconds. It is plain data, so that the host can keep it over a reload.
 
+import { clamp } from "../shared/rumpus.js";
 import { attached } from "./parts.js";
 
 export const STEP_SECONDS = 1 / 30;
@@ -89,7 +90,6 @@ export function results({ robots }) {
   };
 }
 
-const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 
 function nearest(robot, robots) {

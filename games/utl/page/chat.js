@@ -1,6 +1,6 @@
 // The chat. The server keeps none of it, so it starts empty after a reload.
 
-import { form, h } from "../shared/rumpus.js";
+import { h, messageForm } from "../shared/rumpus.js";
 
 const MOST_LINES = 100;
 
@@ -27,7 +27,6 @@ export class Chat {
   }
 
   view() {
-    const props = { name: "text", maxlength: 500, required: true, autocomplete: "off" };
     return h(
       "section.card.chat",
       h(".row.spread", h("h3", "Chat"), h("span.muted.small", "To whisper: /mp name …")),
@@ -36,19 +35,8 @@ export class Chat {
         { role: "log", tabindex: 0, "aria-label": "Chat" },
         this.#lines.map((line) => h("p", { key: line.key, class: line.isSystem && "muted" }, words(line))),
       ),
-      form(
-        ".row",
-        (fields, element) => this.#send(fields.text, element),
-        h("input.grow", { ...props, "aria-label": "Message", placeholder: "Message" }),
-        h("button", "Send"),
-      ),
+      messageForm(500, (text) => this.#game.request("chat/message", text)),
     );
-  }
-
-  async #send(text, element) {
-    const { text: input } = element.elements;
-    input.value = "";
-    if (!(await this.#game.request("chat/message", text))) input.value ||= text;
   }
 }
 

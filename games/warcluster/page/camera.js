@@ -1,12 +1,11 @@
 // Which part of the map is on the screen, and the gestures that move it.
 
+import { ARROWS, clamp } from "../shared/rumpus.js";
+
 const MAP_EDGE = 5_000_000;
 const SCALES = [0.008, 0.6];
 const DRAG_PIXELS = 6;
 const KEY_PIXELS = 80;
-const ARROWS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
-
-const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 
 export class Camera {
   X = 0;
@@ -83,7 +82,7 @@ export class Camera {
     element.addEventListener("wheel", onWheel, { passive: false });
     element.addEventListener("keydown", (event) => {
       if (event.ctrlKey || event.metaKey || event.altKey) return;
-      if (event.key in ARROWS) this.pan(...ARROWS[event.key].map((sign) => sign * KEY_PIXELS));
+      if (event.key in ARROWS) this.pan(...ARROWS[event.key].map((sign) => -sign * KEY_PIXELS));
       else if (["+", "=", "-"].includes(event.key)) this.zoom(event.key === "-" ? 1 / 1.4 : 1.4);
       else return;
       event.preventDefault();

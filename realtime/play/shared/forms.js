@@ -8,3 +8,13 @@ export function form(selector, submit, ...children) {
   }
   return h(`form${selector}`, { onsubmit }, ...children);
 }
+
+/** A line for chat. It empties at once, and takes its text back if `send` resolves to nothing. */
+export function messageForm(maxlength, send) {
+  async function submit({ text }, { elements }) {
+    elements.text.value = "";
+    if (!(await send(text))) elements.text.value ||= text;
+  }
+  const props = { name: "text", maxlength, required: true, autocomplete: "off", placeholder: "Message" };
+  return form(".row", submit, h("input.grow", { ...props, "aria-label": "Message" }), h("button", "Send"));
+}

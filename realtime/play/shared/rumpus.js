@@ -2,8 +2,9 @@
 
 export { clockText, countdown, deadlineIn } from "./countdown.js";
 export { create, h, render } from "./dom.js";
-export { form } from "./forms.js";
+export { form, messageForm } from "./forms.js";
 export { openGame } from "./game.js";
+export { ARROWS, clamp } from "./geometry.js";
 export { hero } from "./hero.js";
 export {
   addBot,
