@@ -8,7 +8,10 @@ from pathlib import Path
 from typing import Self
 
 PROGRAM = shutil.which("valkey-server") or shutil.which("redis-server")
-SAFE = "--appendonly", "yes", "--appendfsync", "always"
+SAFE = (
+    *("--appendonly", "yes", "--appendfsync", "always"),
+    *("--client-output-buffer-limit", "pubsub", "0", "0", "0"),
+)
 _START_SECONDS = 20
 
 

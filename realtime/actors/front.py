@@ -3,6 +3,7 @@
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import TYPE_CHECKING, Any, Protocol
 
 import trio
@@ -94,6 +95,10 @@ class Front(ABC):
 
     @abstractmethod
     def each_second(self) -> None: ...
+
+    def stalling(self) -> AbstractAsyncContextManager[None]:
+        """Goes around work that may hold the event loop for seconds."""
+        return nullcontext()
 
     def games_in_memory(self) -> int:
         return sum(len(hub.actors) for hub in self.hubs())

@@ -93,7 +93,7 @@ class Session:
                 self._refuse(call, refusal)
                 return
             except Exception as error:
-                self._fail(call, "translate", error)
+                self.fail(call, "translate", error)
                 return
         self.route(call)
 
@@ -123,7 +123,7 @@ class Session:
         try:
             game_id = rulebook.cls.game_for(call.event, list(call.arguments))
         except Exception as error:
-            self._fail(call, "game_for", error)
+            self.fail(call, "game_for", error)
             return True
         if game_id is None:
             return False
@@ -163,7 +163,7 @@ class Session:
         else:
             call.answer(refusal_reply(refusal.reason))
 
-    def _fail(self, call: Call, hook: str, error: Exception) -> None:
+    def fail(self, call: Call, hook: str, error: Exception) -> None:
         self.hub.report_fault(self.service.name, f"{hook} of {call.event!r:.80}", error)
         self.hub.pause(call)
         call.answer(refusal_reply("Internal error"))

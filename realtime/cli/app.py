@@ -68,7 +68,8 @@ def serve(
     if workers > 1 and not (place and place.url):
         raise Failure(
             "--workers needs a store that they share. Start one with `valkey-server --appendonly "
-            "yes --appendfsync always --bind 127.0.0.1`, and add --store redis://127.0.0.1"
+            "yes --appendfsync always --client-output-buffer-limit pubsub 0 0 0 "
+            "--bind 127.0.0.1`, and add --store redis://127.0.0.1"
         )
     if static is not None and not static.is_dir():
         raise Failure(f"--static: there is no folder {static}")

@@ -35,5 +35,6 @@ async def collect_garbage(hub: Front) -> None:
             await trio.sleep(_YOUNG_SECONDS)
             gc.collect(1)
         if _blocks_for_each(hub) > blocks * _GROWTH_BEFORE_FULL_PASS:
-            gc.collect()
+            async with hub.stalling():
+                gc.collect()
             blocks = _blocks_for_each(hub)

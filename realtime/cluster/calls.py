@@ -10,7 +10,7 @@ from typing import Any
 
 from realtime.actors.calls import INTERRUPTED, NO_SUCH_GAME, Call, Caller
 from realtime.actors.session import Session
-from realtime.cluster.link import Link
+from realtime.cluster.link import Link, check_portable
 from realtime.engine.effects import Reply
 from realtime.engine.instance import store_client
 
@@ -28,7 +28,8 @@ class FarCall(Call):
         self._bulky = False
 
     def answer(self, reply: Reply) -> None:
-        self.conclude("answer", reply.json, reply.attachments, reply.refusal)
+        refusal = None if reply.refusal is None else str(reply.refusal)
+        self.conclude("answer", reply.json, reply.attachments, refusal)
 
     def conclude(self, kind: str, *details: Any) -> None:
         """Tell the node where the call began what came of it."""
@@ -74,6 +75,14 @@ class Calls:
 
     def send(self, call: Call, shard: int, *message: Any, answers: bool = True) -> None:
         """The message gets the call's ticket as its last argument."""
+        session = call.session
+        if isinstance(session, Session) and session.service.translate:
+            # What a client sends can always cross, but not all that a game makes of it.
+            try:
+                check_portable((call.event, call.arguments))
+            except Exception as error:
+                session.fail(call, "translate", error)
+                return
         number = next(self._numbers)
         self._open[number] = call, shard
         call.hold()
@@ -81,8 +90,9 @@ class Calls:
         if isinstance(call, FarCall):
             origin = call.origin
             call.owes_answer = call.owes_answer and not answers
-        client = store_client(call.session.client) if call.session else None
-        ticket = here, origin, answers, call.receipt, client, call.event, call.arguments, call.size
+        client = store_client(session.client) if session else None
+        arguments = call.arguments if answers else ()
+        ticket = here, origin, answers, call.receipt, client, call.event, arguments, call.size
         self._link.send_to_shard(shard, *message, ticket)
 
     def abandon(self, shards: set[int]) -> None:
@@ -120,7 +130,8 @@ class Calls:
 
     def _on_elsewhere(self, number: int) -> None:
         call = self._call(number)
-        if call.session is not None:
+        # A client that has gone is in no game, and its retry must not get a refusal for that.
+        if isinstance(call.session, Session) and not call.session.closed:
             call.session.route(call)
 
     def _on_done(self, number: int, bulky: bool) -> None:

@@ -13,6 +13,13 @@ function procedures.unfinished()
   return cards
 end
 
+-- The oldest first.
+function procedures.replaced()
+  local cards = call('LRANGE', P .. 'replaced', 0, -1)
+  for i, packed in ipairs(cards) do cards[i] = unpacked(packed) end
+  return cards
+end
+
 function procedures.finished(cursor)
   local page, addresses = call('ZSCAN', P .. 'finished', cursor, 'COUNT', ITEMS_AT_ONCE), {}
   for i = 1, #page[2], 2 do addresses[#addresses + 1] = page[2][i] end
@@ -74,6 +81,10 @@ function procedures.import_notes(shard, notes, alive, last_mail_number)
   put(P .. 'alive', shard, alive)
   put(P .. 'mailed', shard, last_mail_number)
   return true
+end
+
+function procedures.importing()
+  return call('EXISTS', P .. 'importing') == 1
 end
 
 function procedures.end_import()

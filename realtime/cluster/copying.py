@@ -50,9 +50,11 @@ async def cut(engine: Engine) -> tuple[Contents, AsyncIterator[Record]]:
     unfinished, last_game, mail, receipts, settings, alive, outages, bots = await engine.call("cut")
 
     async def records() -> AsyncIterator[Record]:
-        for address, card in (await _finished(engine) | dict(unfinished)).items():
-            if card[0] <= last_game:
-                yield await read_record(engine, (address, card))
+        finished = (await _finished(engine)).items()
+        cards = [*await engine.call("replaced"), *finished, *unfinished]
+        # Of each address, the latest game that there was at that instant.
+        for card in {address: card for address, card in cards if card[0] <= last_game}.items():
+            yield await read_record(engine, card)
 
     notes = Contents(
         [],

@@ -3,10 +3,12 @@
 import secrets
 import time
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
 from typing import Any
 
 import trio
 
+from protocol import jsontext
 from realtime.actors.calls import Call
 from realtime.actors.front import Front
 from realtime.actors.hub import Hub
@@ -56,7 +58,7 @@ class FarGame:
             self._edge.calls.send(call, self.shard, "request", self.address)
 
     def refuse(self, call: Call, refusal: Refused) -> None:
-        fields = refusal.reason, refusal.detail
+        fields = jsontext.dumps(refusal.reason), str(refusal.detail)
         self._edge.calls.send(call, self.shard, "refuse", self.address, fields)
 
     def lose(self, client: Client, recovery_seconds: float = 0) -> None:
@@ -135,6 +137,9 @@ class Edge(Front):
 
     def each_second(self) -> None:
         """The lease says that the node is alive."""
+
+    def stalling(self) -> AbstractAsyncContextManager[None]:
+        return self.link.stalling()
 
     def cut_off(self, shards: set[int]) -> None:
         """Whoever is in a game of these may have missed something, and has to reconnect."""

@@ -65,6 +65,14 @@ local function add_snapshot(card, step, history)
   end
 end
 
+-- For a finished game whose id is used again. A copy that began earlier still needs its card.
+local function discard(address, card)
+  call('SADD', P .. 'discarded', card[ID])
+  if call('EXISTS', P .. 'copying') == 1 then
+    call('RPUSH', P .. 'replaced', pack({ address, card }))
+  end
+end
+
 -- A step is an entry, as its sequence and text, or else a snapshot.
 local function write_game(shard, address, steps, history)
   local card, refile = card_of(address), false
@@ -74,7 +82,7 @@ local function write_game(shard, address, steps, history)
       card[LAST] = step[1]
     else
       if step[1] == 0 then
-        if card then call('SADD', P .. 'discarded', card[ID]) end
+        if card then discard(address, card) end
         card = new_card()
       end
       add_snapshot(card, step, history)
@@ -154,6 +162,13 @@ function procedures.contents(shard)
   }
 end
 
+function procedures.is_large(shard)
+  for _, address in ipairs(call('SMEMBERS', P .. 'live:' .. shard)) do
+    if call('HLEN', P .. 'rows:' .. card_of(address)[ID]) > ROWS_AT_ONCE then return true end
+  end
+  return false
+end
+
 function procedures.rows(id, cursor)
   return call('HSCAN', P .. 'rows:' .. id, cursor, 'COUNT', ROWS_AT_ONCE)
 end
@@ -186,6 +201,7 @@ end
 -- One step. Returns whether there is more to do.
 function procedures.sweep(before)
   if call('EXISTS', P .. 'copying') == 1 then return false end
+  call('UNLINK', P .. 'replaced')
   local old = call('ZRANGE', P .. 'finished', '-inf', before - 1, 'BYSCORE', 'LIMIT', 0,
     GAMES_PER_SWEEP)
   for _, address in ipairs(old) do

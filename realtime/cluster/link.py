@@ -5,10 +5,12 @@ last. The engine checks the lease, then writes and publishes in one step. So a n
 its lease can do neither, and no message can overtake one that led to it.
 """
 
+import logging
 import math
 import time
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager
 from typing import Any, NoReturn
 
 import msgpack
@@ -17,7 +19,10 @@ import trio
 from realtime.cluster.engine import Engine, EngineLost
 from realtime.cluster.roster import Roster
 
+log = logging.getLogger("rumpus")
+
 _RENEWALS_PER_LEASE = 8
+_LEASES_PER_STALL = 12
 _ROSTER = ord("r")
 
 #: The `about` of `rumpus restore`.
@@ -46,6 +51,7 @@ class Link:
         self._lease_seconds = lease_seconds
         self._now_ms = now_ms
         self._lease_ends = -math.inf
+        self._stalls = 0
         self._commits: list[Any] = []
         self._work = trio.Event()
         self._done = trio.Event()
@@ -80,42 +86,55 @@ class Link:
         self._work.set()
         await self._done.wait()
 
+    @asynccontextmanager
+    async def stalling(self) -> AsyncIterator[None]:
+        """The lease is longer meanwhile, and so is a failover if the node dies just then."""
+        self._stalls += 1
+        try:
+            await self.flush()
+            yield
+        finally:
+            self._stalls -= 1
+
     async def join(self, former_name: str, about: bytes, settings: Mapping[str, bytes]) -> None:
         began = time.monotonic()
-        arguments = self.name, former_name, about, list(settings.items()), *self._renewal()
+        renewal = self._renewal(self._lease_seconds)
+        arguments = self.name, former_name, about, list(settings.items()), *renewal
         if theirs := await self.engine.call("join", *arguments):
             raise Disagreement(theirs)
         self._lease_ends = began + self._lease_seconds
 
-    def _renewal(self) -> tuple[int, int]:
-        return math.ceil(self._lease_seconds * 1000), self._now_ms()
+    def _renewal(self, seconds: float) -> tuple[int, int]:
+        return math.ceil(seconds * 1000), self._now_ms()
 
     # --- Going out ---
 
     async def keep_up(self) -> NoReturn:
-        renewal_due = -math.inf
+        renewal_due, granted = -math.inf, self._lease_seconds
         while True:
             if not self._work.is_set():
                 with trio.move_on_after(max(0, renewal_due - time.monotonic())):
                     await self._work.wait()
             began = time.monotonic()
-            renews = began >= renewal_due
+            wanted = self._lease_seconds * (_LEASES_PER_STALL if self._stalls else 1)
+            if renews := began >= renewal_due or wanted > granted:
+                # A renewal can also shorten the lease, from the moment that it is sent.
+                self._lease_ends = min(self._lease_ends, began + wanted)
             with trio.move_on_after(max(0, self._lease_ends - began)) as waiting:
-                await self._exchange(renews)
+                await self._exchange(renews and self._renewal(wanted))
             if waiting.cancelled_caught or not self.has_lease:
                 raise EngineLost(f"the lease ran out before {self.engine.name} could renew it")
             if renews:
-                self._lease_ends = began + self._lease_seconds
+                self._lease_ends, granted = began + wanted, wanted
                 renewal_due = began + self._lease_seconds / _RENEWALS_PER_LEASE
 
-    async def _exchange(self, renews: bool) -> None:
+    async def _exchange(self, renewal: tuple[int, int] | bool) -> None:
         done, self._done, self._work = self._done, trio.Event(), trio.Event()
         commits, self._commits = self._commits, []
         unsent, self.unsent = self.unsent, defaultdict(list)
         # With each renewal every node gets an envelope, so that a lost last one is noticed too.
-        receivers = self.roster.nodes - {self.name} if renews else unsent.keys()
+        receivers = self.roster.nodes - {self.name} if renewal else unsent.keys()
         posts = [(node, self._envelope(node, unsent.get(node, ()))) for node in receivers]
-        renewal = renews and self._renewal()
         epoch = await self.engine.call("exchange", self.name, commits, posts, renewal)
         if epoch is False:
             raise EngineLost(f"{self.engine.name} has given this node's games to others")
@@ -164,4 +183,14 @@ class Link:
     def _handle(self, message: Message) -> None:
         # A process that was frozen past its lease must not act before it has found that out.
         if self.has_lease:
-            self.handlers[message[0]](*message[1:])
+            try:
+                self.handlers[message[0]](*message[1:])
+            except Exception:
+                # Or one request could end every node that it is tried on.
+                log.exception("error in a message of the kind %r", message[0])
+
+
+def check_portable(value: object) -> None:
+    """Raises unless a node could send this, and another read it."""
+    # A message lies a few levels deep in its envelope.
+    msgpack.unpackb(msgpack.packb([[[[value]]]]))

@@ -20,8 +20,8 @@ class Retries:
     async def run_once(self, call: FarCall, receipts: Receipts, act: Callable[[], None]) -> None:
         key = call.receipt
         assert key is not None
-        while earlier := self._under_way.get(key):
-            await earlier.wait()
+        while key in self._under_way:
+            await self._under_way[key].wait()
         done = self._under_way[key] = trio.Event()
         call.on_done = done.set
         try:

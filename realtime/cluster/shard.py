@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 import attrs
+import orjson
 import trio
 
 from realtime.actors.actor import Actor
@@ -52,7 +53,7 @@ class ShardHub(Hub):
             contents,
             attrs.evolve(edge.limits, receipt_bytes=receipt_bytes),
             now_ms=time.time_ns() // 1_000_000,
-            run_slow=edge.run_slow,
+            run_slow=self._restore_large_game,
             new_id=secrets.token_hex,
             meters=edge.meters,
         )
@@ -71,6 +72,11 @@ class ShardHub(Hub):
             "listen": self._on_listen,
             "unlisten": self._on_unlisten,
         }
+
+    async def _restore_large_game(self, restore: Callable[..., Any], *arguments: Any) -> Any:
+        """It is done in a thread, but one that leaves the event loop little time."""
+        async with self.edge.stalling():
+            return await self.edge.run_slow(restore, *arguments)
 
     def holds(self, address: str) -> bool:
         return shard_of(address) == self.shard
@@ -101,7 +107,8 @@ class ShardHub(Hub):
         self._once(self._request, address, self._call(address, ticket))
 
     def _on_refuse(self, address: str, fields: Sequence[Any], ticket: Ticket) -> None:
-        self._once(partial(self._refuse, Refused(*fields)), address, self._call(address, ticket))
+        refusal = Refused(orjson.loads(fields[0]), fields[1])
+        self._once(partial(self._refuse, refusal), address, self._call(address, ticket))
 
     def _once(self, act: Callable[[str, FarCall], None], address: str, call: FarCall) -> None:
         if call.receipt is None:

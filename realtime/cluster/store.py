@@ -86,6 +86,10 @@ class ShardStore:
             by_text(bots),
         )
 
+    async def is_large(self) -> bool:
+        """Whether one of its games has more than a page of rows."""
+        return bool(await self._link.engine.call("is_large", self.shard))
+
     async def commit(self, batch: Batch) -> None:
         encoded = encode_batch(batch, self._retention.entries)
         await self._link.commit(self.shard, self.fence, encoded)

@@ -1,6 +1,7 @@
 """One node's time as the owner of one shard."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import attrs
@@ -26,6 +27,7 @@ class Tenure:
         self._first_roster = edge.link.roster
         self._scope = trio.CancelScope()
         self._ended = trio.Event()
+        self._is_large = False
         #: Messages that came while it was loading: one for each client at most, and stored mail.
         self._early: list[tuple[str, Sequence[Any]]] = []
 
@@ -55,7 +57,10 @@ class Tenure:
         }
         contents = attrs.evolve(contents, mail=letters)
         hub = ShardHub(nursery, self._edge, retries, store, contents, roster.mailed)
-        await hub.start(contents)
+        # Were a large world to cost its new owner the lease, it would do so on each node in turn.
+        self._is_large = await store.is_large()
+        async with self._edge.stalling() if self._is_large else nullcontext():
+            await hub.start(contents)
         return hub
 
     def take(self, kind: str, details: Sequence[Any]) -> None:
@@ -66,7 +71,8 @@ class Tenure:
 
     def clients_to_disturb(self) -> int | None:
         """How many would have to reconnect if it moved now. None if one could lose by that."""
-        if self.hub is None:
+        # A large world would be out of reach for as long as it takes to load.
+        if self.hub is None or self._is_large:
             return None
         for visitor in self.hub.visitors.values():
             if not visitor.client.has_token or any(g.game_id == LOBBY for g in visitor.games):

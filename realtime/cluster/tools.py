@@ -30,6 +30,8 @@ async def _open_existing(url: str) -> AsyncIterator[Engine]:
     async with open_engine(url) as engine:
         if not await engine.call("format"):
             raise StoreError(f"there is no store in {engine.name}")
+        if await engine.call("importing"):
+            raise StoreError(f"{engine.name} has only part of a store: let `rumpus move` finish")
         yield engine
 
 

@@ -1,6 +1,7 @@
 """A real engine, and nodes of the installed command on it."""
 
 import re
+import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -11,6 +12,8 @@ from tests.serving import require
 from tools.engine import PROGRAM, EngineServer
 
 KEYS = {"RUMPUS_SECRET_KEY": "the key of all the nodes", "RUMPUS_ADMIN_TOKEN": TOKEN}
+#: For tests in which no lease is to lapse, however busy the machine is.
+PATIENT = "limits.lease_seconds = 60"
 
 
 def engine_in(folder, *settings):
@@ -24,6 +27,15 @@ def wait_until(condition, seconds=60):
         assert time.monotonic() < deadline, "it never came to that"
         time.sleep(0.02)
     return result
+
+
+@contextmanager
+def paused(server):
+    server.process.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        server.process.send_signal(signal.SIGCONT)
 
 
 class Cluster:
@@ -40,8 +52,17 @@ class Cluster:
         return re.findall(r"node (\w+) is one of", node.log)[-1]
 
     def owner_of(self, address):
-        name = self.roster.owners[shard_of(address)]
-        return next(node for node in self.nodes if self.name_of(node) == name)
+        def find():
+            name = self.roster.owners[shard_of(address)]
+            return next((node for node in self.nodes if self.name_of(node) == name), None)
+
+        return wait_until(find)
+
+    def kill(self, node):
+        """Returns once the others have been given its shards."""
+        node.kill()
+        name = self.name_of(node)
+        wait_until(lambda: name not in self.roster.nodes)
 
     def is_balanced(self):
         roster = self.roster

@@ -15,13 +15,14 @@ import trio
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.games.robots.rooms import play_in_a_mixed_room
-from tests.realtime.cluster.nodes import KEYS, open_cluster, wait_until
+from tests.realtime.cluster.nodes import KEYS, PATIENT, open_cluster, paused, wait_until
 from tests.realtime.console.operating import TAVERN
 from tests.realtime.crashing.client import connected
-from tests.serving import Served, run_rumpus
+from tests.serving import Served, run_main
 
 COUNTING = "tests.realtime.actors.counting:Hall"
-GAMES = "--game", COUNTING, "--game", str(TAVERN), "--game", "robots"
+SERVED = "robots", "darsia", COUNTING, TAVERN, "tests.realtime.cluster.quirky:Quirky"
+GAMES = [word for game in SERVED for word in ("--game", game)]
 ANN = "ann's secret token"
 
 
@@ -29,7 +30,7 @@ ANN = "ann's secret token"
 def cluster(tmp_path_factory, pytestconfig):
     with (
         patch.dict(os.environ, PYTHONPATH=str(pytestconfig.rootpath)),
-        open_cluster(tmp_path_factory.mktemp("cluster"), *GAMES) as cluster,
+        open_cluster(tmp_path_factory.mktemp("cluster"), *GAMES, config=PATIENT) as cluster,
     ):
         lobbys = cluster.owner_of("counting/lobby")
         cluster.edge, cluster.owner = (node for node in cluster.nodes if node is not lobbys)
@@ -115,6 +116,59 @@ def test_a_retry_through_another_node_acts_once(cluster, game_id, join):
     assert ann.call("peek") == 1
 
 
+def test_retries_that_arrive_together_act_once(cluster, game_id, join):
+    join().call("open", game_id)
+    anns = [join(token=ANN) for _ in range(3)]
+    assert [ann.call("enter", game_id) for ann in anns] == [game_id] * 3
+    with paused(cluster.owner):
+        for ann in anns:
+            ann.emit("add", 5, {"$rid": "together"})
+        cluster.edge.request("/healthz")
+    assert [ann.call("peek") for ann in anns] == [5] * 3
+
+
+def far_from(cluster, address):
+    owner = cluster.owner_of(address)
+    return next(node for node in cluster.nodes if node is not owner)
+
+
+def test_values_that_cannot_cross_harm_only_their_request(cluster, join):
+    client = join(far_from(cluster, "quirky/lobby"), game="quirky")
+    assert client.call("number", "9" * 30) == {"error": "Internal error"}
+    assert client.call("refusal") == client.call("early refusal") == {"error": "shut"}
+    assert client.call("number", "7") == 7
+    client = join(far_from(cluster, "quirky/lobby"), game="quirky")
+    assert client.call("numbered", "a") == {"error": "Internal error"}
+
+
+def test_json_in_a_string_cannot_be_nested_too_deeply_for_a_node(cluster, join):
+    client = join(far_from(cluster, "darsia/lobby"), game="darsia")
+    assert "error" in client.call("enter_match", "[" * 1023 + "]" * 1023)
+
+
+def test_a_burst_of_large_answers_costs_no_node_its_games(cluster, game_id, join):
+    players = [join() for _ in range(40)]
+    for number, player in enumerate(players):
+        player.call("enter" if number else "open", game_id)
+    with paused(cluster.owner):
+        for player in players:
+            player.emit("pass", 1_000_000)
+        cluster.edge.request("/healthz")
+    assert max(player.call("peek") for player in players) == 40
+
+
+def test_a_request_that_is_overtaken_by_its_drop_can_be_retried(cluster, game_id, join):
+    join().call("open", game_id)
+    with ExitStack() as pause, connected(cluster.edge, ANN, namespace="/counting") as ann:
+        ann.call("enter", game_id)
+        pause.enter_context(paused(cluster.owner))
+        ann.emit("add", 5, {"$rid": "overtaken"})
+    wait_until(lambda: state(cluster, game_id)["story"][-1] == "drop")
+    again = join(token=ANN)
+    again.call("enter", game_id)
+    assert again.call("add", 5, {"$rid": "overtaken"}) == again.call("peek") == 5
+
+
 def test_a_drop_reaches_the_game(cluster, game_id, join):
     join().call("open", game_id)
     for token, word in ((None, "leave"), (ANN, "drop")):
@@ -162,14 +216,16 @@ def round_robin(nodes):
 
 
 def test_polling_and_upgrades_need_no_sticky_routing(tmp_path):
-    with open_cluster(tmp_path, "--game", "robots") as cluster, round_robin(cluster.nodes) as url:
+    with (
+        open_cluster(tmp_path, "--game", "robots", config=PATIENT) as cluster,
+        round_robin(cluster.nodes) as url,
+    ):
         play_in_a_mixed_room(url)
     assert "ERROR" not in cluster.log
 
 
 def test_a_bot_joins_from_the_lobbys_node(cluster, join):
-    lobbys = cluster.owner_of("robots/lobby")
-    node = next(node for node in cluster.nodes if node is not lobbys)
+    node = far_from(cluster, "robots/lobby")
     host = join(node, game="robots")
     invitation = host.call("newgame")
     assert node.post("/play/robots/bot", invitation) == (200, {"message": "ok"})
@@ -210,7 +266,8 @@ def test_the_commands_read_a_running_cluster(cluster, game_id, join, tmp_path):
     client.call("add", 7)
 
     def run(*arguments):
-        result = run_rumpus(*arguments, "--store", cluster.engine.url, env=os.environ | KEYS)
+        with patch.dict(os.environ, KEYS):
+            result = run_main(*arguments, "--store", cluster.engine.url)
         assert (result.returncode, result.stderr) == (0, "")
         return result.stdout
 

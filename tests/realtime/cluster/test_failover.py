@@ -72,9 +72,7 @@ def test_play_goes_on_through_every_kind_of_failure(tmp_path):
                 itertools.cycle(["ledger/desk0", "ledger/lobby", "ledger/desk1"]), KILLS
             ):
                 time.sleep(dice.uniform(0, 0.3))
-                owner = cluster.owner_of(address)
-                owner.kill()
-                wait_until(lambda: len(cluster.roster.nodes) == 2)
+                cluster.kill(owner := cluster.owner_of(address))
                 wait_for_play()
                 owner.start()
 
@@ -166,6 +164,17 @@ def test_a_gap_in_the_messages_ends_in_a_reconnect(pair):
     wait_until(lambda: "serving again" in pair.lobbys.log)
     assert "did not reach this one" in pair.lobbys.log
     assert peek(pair) == 1
+
+
+def test_a_large_world_does_not_cost_its_new_owner_the_lease(tmp_path):
+    with open_cluster(tmp_path, "--game", "tests.realtime.cluster.quirky:Vast", count=2) as cluster:
+        owner = cluster.owner_of("vast/lobby")
+        [heir] = (node for node in cluster.nodes if node is not owner)
+        with connected(owner) as client:
+            assert [client.call("grow") for _ in range(24)][-1] == 12_000
+            cluster.kill(owner)
+        with connected(heir) as client:
+            assert client.call("grow") == 12_500
 
 
 def test_a_new_node_takes_no_game_from_under_a_guest(pair):

@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
@@ -14,10 +15,15 @@ from tests.games.robots.rooms import play_in_a_mixed_room
 from tests.realtime.cluster.nodes import KEYS, Cluster, engine_in, node_in, wait_until
 from tests.realtime.console.operating import TAVERN
 from tests.realtime.crashing.client import connected
-from tests.serving import Served, require, run_rumpus
+from tests.serving import Served, require, run_main, run_rumpus
 from tools.engine import free_port
 
 ENVIRONMENT = os.environ | KEYS
+
+
+def run(*arguments):
+    with patch.dict(os.environ, KEYS):
+        return run_main(*arguments)
 
 
 def refusal(folder, *arguments, env=ENVIRONMENT):
@@ -33,6 +39,11 @@ def test_settings_that_can_lose_moves_are_refused_by_name(tmp_path):
         line = refusal(tmp_path, "--store", engine.url)
         assert "set `appendfsync always` and `maxmemory-policy noeviction`" in line
         assert engine.command("DBSIZE") == b":0\r\n"
+        engine.command("CONFIG SET appendfsync always maxmemory-policy noeviction")
+        engine.command('CONFIG SET client-output-buffer-limit "pubsub 32mb 8mb 60"')
+        with node_in(tmp_path, engine.url, "--game", "robots") as node:
+            assert "set `client-output-buffer-limit pubsub 0 0 0`" in node.log
+            node.stop()
         engine.command("ACL SETUSER default -config")
         assert "hides its settings" in refusal(tmp_path, "--store", engine.url)
         with node_in(tmp_path, engine.url, "--game", "robots", "--accept-data-loss") as node:
@@ -44,6 +55,8 @@ def test_an_unusable_store_gives_one_line(tmp_path):
     assert "HOST:PORT" in refusal(tmp_path, "--store", "redis://127.0.0.1/games")
     assert "valkey-server --appendonly yes" in refusal(tmp_path, "--workers", 2)
     with engine_in(tmp_path) as engine:
+        engine.command("MSET rumpus:format 1 rumpus:importing 1")
+        assert "part of a store" in run("backup", tmp_path / "copy", "--store", engine.url).stderr
         engine.command("SET rumpus:format 2")
         assert "newer format 2" in refusal(tmp_path, "--store", engine.url)
 
@@ -110,21 +123,20 @@ def test_a_store_moves_there_and_back(tmp_path):
             return client.call("round")
 
     def replayed(*place):
-        arguments = "replay", "corner", "--game", TAVERN, "--json", *place
-        return run_rumpus(*arguments, env=ENVIRONMENT).stdout
+        return run("replay", "corner", "--game", TAVERN, "--json", *place).stdout
 
     (back := tmp_path / "back").mkdir()
     with engine_in(tmp_path) as engine:
         with Served(tmp_path, "--game", str(TAVERN), env=KEYS) as first:
             assert round_in(first) == 1
-            assert "stop it first" in run_rumpus("move", first.data, engine.url).stderr
-        assert "Copied 2 games" in run_rumpus("move", first.data, engine.url).stdout
-        assert "has games already" in run_rumpus("move", first.data, engine.url).stderr
+            assert "stop it first" in run("move", first.data, engine.url).stderr
+        assert "Copied 2 games" in run("move", first.data, engine.url).stdout
+        assert "has games already" in run("move", first.data, engine.url).stderr
         with node_in(tmp_path / "node", engine.url, "--game", TAVERN) as node:
             assert round_in(node) == 2
-            assert "stop it first" in run_rumpus("move", engine.url, back / "data").stderr
+            assert "stop it first" in run("move", engine.url, back / "data").stderr
             node.stop()
-        assert "Copied 2 games" in run_rumpus("move", engine.url, back / "data").stdout
+        assert "Copied 2 games" in run("move", engine.url, back / "data").stdout
         history = replayed("--store", engine.url)
     assert history == replayed("--data", back / "data")
     assert history.startswith(replayed("--data", first.data)[:1000]) and '"round"' in history
@@ -141,14 +153,15 @@ def test_a_game_that_was_set_aside_is_restored(tmp_path, option):
             client.call("sit", "corner", "Ann")
             client.call("round")
             node.kill()
+        engine.command("DEL rumpus:leases")  # as waiting would have it
         store = "--store", engine.url
         restore = "restore", "corner", option, "--game", changed, *store
         with node_in(tmp_path, engine.url, "--game", changed) as node:
             wait_until(lambda: "tavern/corner is set aside" in node.log)
-            assert "stop it" in run_rumpus(*restore, env=ENVIRONMENT).stderr
+            assert "stop it" in run(*restore).stderr
             node.stop()
-        assert run_rumpus(*restore, env=ENVIRONMENT).returncode == 0
-        listed = {game["id"] for game in json.loads(run_rumpus("games", "--json", *store).stdout)}
+        assert run(*restore).returncode == 0
+        listed = {game["id"] for game in json.loads(run("games", "--json", *store).stdout)}
         with node_in(tmp_path, engine.url, "--game", changed) as node, connected(node) as client:
             answers = client.call("sit", "corner", "Bob"), client.call("round")
     if option == "--accept":

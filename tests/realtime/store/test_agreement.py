@@ -70,10 +70,10 @@ def make_batch(pasts, steps, now):
     return batch
 
 
-async def everything(store):
+async def everything(store, addresses=ADDRESSES):
     contents = await store.contents()
     contents.games.sort(key=lambda game: game.address)
-    return contents, await store.load(ADDRESSES)
+    return contents, await store.load(addresses)
 
 
 async def compare(folder, runs, history_entries):
