@@ -49,9 +49,14 @@ function procedures.card(address)
   return card_of(address)
 end
 
-function procedures.journal(id, from)
+function procedures.journal_end(id)
+  local last = call('XREVRANGE', P .. 'journal:' .. id, '+', '-', 'COUNT', 1)[1]
+  return last ~= nil and last[1]
+end
+
+function procedures.journal(id, from, to)
   hold_history()
-  return call('XRANGE', P .. 'journal:' .. id, from, '+', 'COUNT', ITEMS_AT_ONCE)
+  return call('XRANGE', P .. 'journal:' .. id, from, to, 'COUNT', ITEMS_AT_ONCE)
 end
 
 -- False if there are games already. What an import that broke off has left is cleared away.

@@ -109,8 +109,9 @@ async def read_record(engine: Engine, card: Card) -> Record:
 
 
 async def _journal(engine: Engine, game: int) -> AsyncIterator[tuple[tuple[int, ...], list[bytes]]]:
-    start = b"-"
-    while items := await engine.call("journal", game, start):
+    """Up to where it ends now, or a busy game would be followed for ever."""
+    start, end = b"-", await engine.call("journal_end", game)
+    while end and (items := await engine.call("journal", game, start, end)):
         for item_id, fields in items:
             yield _place(item_id), fields
         start = b"(" + items[-1][0]

@@ -86,7 +86,7 @@ def test_passwords_and_tls(tmp_path):
             for each in (
                 url.partition("?")[0],
                 url.replace("127.0.0.1", "localhost"),
-                url.replace("open", "shut"),
+                url.replace(":open", ":shut"),
                 engine.url,
             )
         ]
