@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from realtime.net.addresses import is_loopback
@@ -16,6 +17,7 @@ class _Origin(NamedTuple):
     port: int | None
 
 
+@lru_cache(maxsize=256)
 def _parse(origin: str) -> _Origin | None:
     found = _ORIGIN.fullmatch(origin.lower())
     if found is None:

@@ -1,4 +1,4 @@
-"""One task that watches every WebSocket.
+"""One task that watches every socket.
 
 Waiting on each socket through Trio costs a system call and a task switch for every message.
 Here Trio waits on one selector, and each ready socket costs a function call.

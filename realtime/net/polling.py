@@ -1,5 +1,7 @@
 """The long-polling transport, and the upgrade from it to a WebSocket."""
 
+import math
+from collections.abc import Awaitable, Callable
 from functools import partial
 
 import attrs
@@ -29,9 +31,9 @@ _OVERTAKING_SECONDS = 0.05
 
 @attrs.define
 class _Poll:
-    """A GET that is held. Cancelling `waiting` releases it; with no packets, by a refusal."""
+    """A GET that is held. If it is released with no packets, it is refused."""
 
-    waiting: trio.CancelScope = attrs.Factory(trio.CancelScope)
+    wake: Callable[[], None]
     packets: list[Message] = attrs.Factory(list)
 
 
@@ -46,22 +48,28 @@ class Polling:
         self._last_call: Timer | None = None  # runs while a closed session waits for a GET
         session.outbox.attach(self._write, session.on_overflow)
 
+    def is_open(self) -> bool:
+        self.session.check_heartbeat()
+        return self.session.transport is self
+
     async def get(self, http: HttpSocket) -> Response:
         session = self.session
         if self._poll is not None:
             session.end(reasons.TRANSPORT_ERROR)
             raise HandshakeRefused(refusal=Refusal.BAD_REQUEST)
-        poll = self._poll = _Poll()
+        poll = self._poll = _Poll(http.inflow.interrupt)
         self._changed.unpark_all()
-        session.outbox.retry()
-        session.outbox.flush()
-        if self._poll is poll:
-            if self.probe is not None and self.probe.answered:
-                poll.waiting.relative_deadline = _OVERTAKING_SECONDS
-            with poll.waiting:
-                await http.wait_for_hang_up()
+        if session.outbox.backlog:
+            # Not at once, so that what the other requests of this turn cause goes with it.
+            session.board.flusher.call_soon(self._offer_backlog)
+        else:
+            session.outbox.flush()
+        is_upgrading = self.probe is not None and self.probe.answered
+        deadline = trio.current_time() + _OVERTAKING_SECONDS if is_upgrading else math.inf
+        while self._poll is poll:
+            if has_hung_up := await http.hangs_up(deadline):
                 session.end(reasons.TRANSPORT_ERROR)
-            if self._poll is poll:
+            if self._poll is poll and (has_hung_up or trio.current_time() >= deadline):
                 self.release_poll()
         if not poll.packets:
             raise HandshakeRefused(refusal=Refusal.BAD_REQUEST)
@@ -83,10 +91,7 @@ class Polling:
             board = session.board
             body = await http.read_body(request, board.limits.message_bytes, board.input)
             binary = request.headers.get("content-type", "").startswith(_CONTENT_TYPES[BINARY])
-            with board.input.holding(len(body)) as holding:
-                await self._receive(BINARY if binary else TEXT, body)
-            if holding.cancelled_caught:
-                raise BadRequest(503)
+            await self._receive(BINARY if binary else TEXT, body)
         except (BadRequest, trio.BrokenResourceError):
             session.end(reasons.TRANSPORT_ERROR)
             raise
@@ -128,6 +133,10 @@ class Polling:
             self._answer([_NOOP if reason == reasons.TRANSPORT_CLOSE else _CLOSE])
             self._finish()
 
+    def _offer_backlog(self) -> None:
+        self.session.outbox.flush()
+        self.session.outbox.retry()
+
     def _finish(self) -> None:
         self._answer([_CLOSE])
         self.session.board.deadlines.cancel(self._last_call)
@@ -138,15 +147,22 @@ class Polling:
         session = self.session
         for number, packet in enumerate(engineio.decode_body(kind, body, session.revision), 1):
             if number % _PACKETS_PER_TURN == 0:
-                await trio.lowlevel.checkpoint()
+                await self._hold(body, trio.lowlevel.checkpoint)
             if packet == _CLOSE and self._poll is None:
                 with trio.move_on_after(_OVERTAKING_SECONDS):
-                    await self._changed.park()
+                    await self._hold(body, self._changed.park)
             if session.end_reason:
                 return
             session.receive(*packet)
             while session.paused and not session.end_reason and session.transport is self:
-                await self._changed.park()
+                await self._hold(body, self._changed.park)
+
+    async def _hold(self, body: bytes, wait: Callable[[], Awaitable[None]]) -> None:
+        """A body counts as input only while it waits."""
+        with self.session.board.input.holding(len(body)) as holding:
+            await wait()
+        if holding.cancelled_caught:
+            raise BadRequest(503)
 
     def _write(self, frames: bytes | bytearray) -> int:
         if self._poll is None:
@@ -163,7 +179,7 @@ class Polling:
         poll, self._poll = self._poll, None
         if poll is not None:
             poll.packets = packets
-            poll.waiting.cancel()
+            poll.wake()
 
 
 class Probe:

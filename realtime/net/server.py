@@ -1,7 +1,8 @@
 """The life of one TCP socket: HTTP requests in turn, of which the last may open a WebSocket."""
 
 from collections.abc import Awaitable, Callable
-from typing import TypeAlias
+from contextlib import closing
+from typing import NamedTuple, TypeAlias
 
 import attrs
 import trio
@@ -11,6 +12,7 @@ from realtime.net import reasons
 from realtime.net.addresses import Proxies, Quota, network_of
 from realtime.net.endpoints import Endpoints
 from realtime.net.http import BadRequest, HttpSocket, say_goodbye, wants_websocket
+from realtime.net.inflow import Inflow
 from realtime.net.library import shake_hands
 from realtime.net.messages import HandshakeRefused, Headers, Request, Response
 from realtime.net.origins import Origins, cors_headers
@@ -33,6 +35,14 @@ class _Upgrade:
     session: Session
     headers: Headers = ()
     probe: Probe | None = None
+
+
+class _Admitted(NamedTuple):
+    """A polling request that has passed the checks, which hold for its repeats too."""
+
+    request: Request
+    polling: Polling
+    reply_headers: Headers
 
 
 @attrs.define
@@ -70,7 +80,9 @@ class Server:
         self, stream: trio.SocketStream, peer: str, key: str | None, already_read: bytes
     ) -> None:
         try:
-            outcome = await self._serve_http(stream, peer, already_read)
+            inflow = Inflow(stream.socket.fileno(), self._poller, self._board.deadlines)
+            with closing(inflow):
+                outcome = await self._serve_http(stream, inflow, peer, already_read)
             if isinstance(outcome, _Upgrade):
                 await self._serve_websocket(stream, outcome)
             elif outcome is not None and self._board.siblings is not None:
@@ -86,13 +98,19 @@ class Server:
             self._quota.give_back(key)
 
     async def _serve_http(
-        self, stream: trio.SocketStream, peer: str, already_read: bytes
+        self, stream: trio.SocketStream, inflow: Inflow, peer: str, already_read: bytes
     ) -> _Upgrade | Stray | None:
-        http = HttpSocket(stream, peer, self._board.limits, self._origins, self._proxies)
-        http.feed(already_read)
         endpoints, board, siblings = self._endpoints, self._board, self._board.siblings
+        http = HttpSocket(
+            stream, inflow, peer, already_read, board.limits, self._origins, self._proxies
+        )
+        admitted: dict[str, _Admitted] = {}
         try:
             while request := await http.read_request():
+                last = admitted.get(request.method)
+                if last and last.request is request and last.polling.is_open():
+                    await self._serve_polling(http, last)
+                    continue
                 is_engine_io = endpoints.is_engine_io(request)
                 session_id = request.query.get("sid", "")
                 if siblings is not None and is_engine_io and siblings.have_session(session_id):
@@ -104,7 +122,9 @@ class Server:
                         await http.respond(refused.response(websocket=True))
                         return None
                 if is_engine_io:
-                    await self._serve_polling(http, request)
+                    if last := await self._admit_polling(http, request):
+                        admitted[request.method] = last
+                        await self._serve_polling(http, last)
                 else:
                     most = board.limits.http_body_bytes
                     request.body = await http.read_body(request, most, board.input)
@@ -123,27 +143,37 @@ class Server:
             log.exception("error in answering %s %r", request.method, request.path)
             return Response.text("Internal Server Error", 500)
 
-    async def _serve_polling(self, http: HttpSocket, request: Request) -> None:
+    async def _admit_polling(self, http: HttpSocket, request: Request) -> _Admitted | None:
+        """None if it has been answered."""
         headers = [("Cache-Control", "no-store"), *self._cors_headers(request)]
-        polling = None
         try:
-            if request.method == "OPTIONS":
-                self._endpoints.check_origin(request)
-                response = _preflight(request)
-            else:
+            if request.method != "OPTIONS":
                 polling = self._find_polling(request, headers)
-                response = await (
-                    polling.get(http) if request.method == "GET" else polling.post(http, request)
-                )
+                if request.query.get("sid"):
+                    http.expect_repeats(request)
+                return _Admitted(request, polling, headers)
+            self._endpoints.check_origin(request)
+            response = _preflight(request)
         except HandshakeRefused as refused:
-            polling, response = None, refused.response(websocket=False)
+            response = refused.response(websocket=False)
+        await http.respond(response, headers)
+        return None
+
+    async def _serve_polling(self, http: HttpSocket, admitted: _Admitted) -> None:
+        request, polling, headers = admitted
+        try:
+            response = await (
+                polling.get(http) if request.method == "GET" else polling.post(http, request)
+            )
+        except HandshakeRefused as refused:
+            await http.respond(refused.response(websocket=False), headers)
+            return
         except BadRequest as bad:
             response = bad.response
         try:
             await http.respond(response, headers, self._board.replies)
-        except trio.BrokenResourceError:
-            if polling is not None:  # the packets in that response are lost
-                polling.session.end(reasons.TRANSPORT_ERROR)
+        except trio.BrokenResourceError:  # the packets in that response are lost
+            polling.session.end(reasons.TRANSPORT_ERROR)
             raise
 
     def _find_polling(self, request: Request, headers: list[tuple[str, str]]) -> Polling:

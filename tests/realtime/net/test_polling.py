@@ -1,11 +1,12 @@
 """Long polling, and the upgrade from it."""
 
 import json
+import random
 
 import pytest
 
 from tests.realtime.net.application import event
-from tests.realtime.net.clients import pass_time, settle
+from tests.realtime.net.clients import pass_time, receive_some, settle
 
 OCTETS = {"Content-Type": "application/octet-stream"}
 BINARY_ECHO = '451-["echo",{"_placeholder":true,"num":0}]'
@@ -207,3 +208,55 @@ async def test_a_failed_upgrade_leaves_polling_alone(either_way, clock, failure)
     await client.post('421["x"]')
     assert (await client.get()).text == "431[]"
     assert await (await probe(either_way, client)).say("2probe") == "3probe"
+
+
+def raw_request(client, stamp, body=None, extra=""):
+    head = f"{'POST' if body else 'GET'} {client.target}&t={stamp} HTTP/1.1\r\nHost: h\r\n{extra}"
+    return (head + (f"Content-Length: {len(body)}\r\n\r\n{body}" if body else "\r\n")).encode()
+
+
+async def bodies_of_replies(stream, count):
+    replies = b""
+    while replies.count(b"\r\n\r\n") < count:
+        replies += await receive_some(stream)
+    return [reply.partition("\r\n\r\n")[2] for reply in replies.decode().split("HTTP/1.1 ")[1:]]
+
+
+async def test_polls_and_posts_share_a_socket_wherever_they_are_cut(server):
+    client, _ = await server.joined_by_polling()
+    stream, dice = (await server.http()).stream, random.Random(1)
+    for stamp in range(40):
+        packet = f'42["echo","{"x" * dice.choice([0, 7, 95, 5000])}"]'
+        data = raw_request(client, stamp, packet) + raw_request(client, stamp)
+        cut = dice.choice([0, dice.randrange(len(data))])
+        await stream.send_all(data[:cut])
+        await settle()
+        await stream.send_all(data[cut:])
+        assert await bodies_of_replies(stream, 2) == ["ok", packet]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "status"),
+    [
+        ("", "Origin: https://other.example\r\n", 403),
+        ("", "Transfer-Encoding: chunked\r\n", 400),
+        ("Content-Length: 12\r\n", "Content-Length: 1\r\n", 400),
+        ("CONTENT-LENGTH:12\r\n", "CONTENT-LENGTH:12\r\n", 400),
+        ("", "", 413),
+    ],
+)
+async def test_a_socket_that_was_served_once_is_still_checked(start_server, first, second, status):
+    server = await start_server(message_bytes=12)
+    client, _ = await server.joined_by_polling()
+    stream = (await server.http()).stream
+    await stream.send_all(raw_request(client, 1, '42["echo",1]', first))
+    assert await bodies_of_replies(stream, 1) == ["ok"]
+    await stream.send_all(raw_request(client, 2, '42["echo",10]', second))
+    assert (await receive_some(stream)).startswith(b"HTTP/1.1 %d" % status)
+
+
+async def test_a_repeated_post_does_not_outlive_its_session(server):
+    client, _ = await server.joined_by_polling()
+    http = await server.http()
+    assert (await (await http.send("POST", client.target, "1")).reply()).text == "ok"
+    assert (await (await http.send("POST", client.target, "1")).reply()).code == (400, 1)
