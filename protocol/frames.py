@@ -5,7 +5,7 @@ upgrade from polling converts nothing. Other transports read it back with `read_
 """
 
 import struct
-from typing import Final, TypeAlias
+from typing import Final
 
 # The first byte of a frame that is complete in itself.
 TEXT: Final = 0x81
@@ -18,7 +18,7 @@ NORMAL_CLOSURE: Final = 1000
 GOING_AWAY: Final = 1001
 MESSAGE_TOO_BIG: Final = 1009
 
-Message: TypeAlias = tuple[int, bytes]
+type Message = tuple[int, bytes]
 """TEXT with valid UTF-8, or BINARY with any bytes."""
 
 _SHORT = struct.Struct("!BB").pack

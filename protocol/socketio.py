@@ -4,8 +4,6 @@ A packet reads, from left to right: a type digit, `<count>-` if attachments foll
 `/namespace,` unless that is `/`, the digits of an acknowledgement id, and JSON.
 """
 
-from __future__ import annotations  # or each `encode_arguments` would evaluate those of its hook
-
 import re
 from collections.abc import Callable, Sequence
 from typing import Any, Final

@@ -8,7 +8,7 @@ from realtime.api.web import Route, Site
 from realtime.net import Request, Response, serve_file
 
 #: Returns None to pass the request on.
-Handler = Callable[[Request], Awaitable[Response | None]]
+type Handler = Callable[[Request], Awaitable[Response | None]]
 
 READING = ("GET", "HEAD")
 

@@ -4,7 +4,7 @@ from collections.abc import Container
 
 from games.darsia.messages import Direction
 
-Cell = tuple[int, int]
+type Cell = tuple[int, int]
 
 SIZE = 10
 HEIGHTS: dict[Cell, int] = {

@@ -6,12 +6,12 @@ from attrs import field, frozen
 
 from realtime import Length, Range, camel_case
 
-Direction = Literal["N", "E", "S", "W"]
-Weapon = Literal["sword", "bow"]
+type Direction = Literal["N", "E", "S", "W"]
+type Weapon = Literal["sword", "bow"]
 Skill = Literal["dodge", "dash", "augmentedAttack", "spinAttack"]
-HitType = Literal["regular", "miss", "critical"]
-TurnReason = Literal["start_match", "timeout", "pass"]
-MatchState = Literal["lobby", "ready", "started", "finished"]
+type HitType = Literal["regular", "miss", "critical"]
+type TurnReason = Literal["start_match", "timeout", "pass"]
+type MatchState = Literal["lobby", "ready", "started", "finished"]
 
 #: On the wire, in place of a character's id.
 NOBODY = 0

@@ -91,7 +91,7 @@ class Character:
             self.effects.remove(skill)
         return active
 
-    def strike(self, target: "Character", factor: float, chance: Chance) -> tuple[HitType, float]:
+    def strike(self, target: Character, factor: float, chance: Chance) -> tuple[HitType, float]:
         critical = chance.random() < CRITICAL_RATE
         evaded = chance.random() < EVASION_RATE
         if target.use_effect("dodge") or evaded:

@@ -9,7 +9,7 @@ from games.darsia.pieces import HAND_SIZE, WEAPONS
 from realtime import Chance
 
 #: An event and its payload.
-Step = tuple[str, dict[str, Any]]
+type Step = tuple[str, dict[str, Any]]
 
 #: A foe this near can strike in its next turn.
 _THREAT_DISTANCE = 3

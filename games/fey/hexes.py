@@ -1,10 +1,9 @@
 """The grid. Even columns sit half a hex lower than odd ones."""
 
 from functools import lru_cache
-from typing import TypeAlias
 
 #: "x,y", which is also a hex's key on the wire.
-Hex: TypeAlias = str
+type Hex = str
 
 
 def hex_at(x: int, y: int) -> Hex:

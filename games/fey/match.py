@@ -276,7 +276,7 @@ class Match(Game):
         """The first step of a refused move, if its sender can see a unit there."""
         try:
             origin = check(Place, refusal.arguments[0]["path"][0]).hex
-        except (LookupError, TypeError, Refused):
+        except LookupError, TypeError, Refused:
             return []
         team = self._senders_team(ctx)
         seen = self.board(ctx).seen_at(origin, team.alliance if team else None)

@@ -9,9 +9,9 @@ from games.fey.roster import MOST_MOVES
 from games.fey.settings import DAY
 from realtime import Length, Range, Secret, camel_case
 
-Word = Annotated[str, Length(0, 100)]
-RoomId = int | Word
-Nickname = Annotated[str, Length(1, 32)]
+type Word = Annotated[str, Length(0, 100)]
+type RoomId = int | Word
+type Nickname = Annotated[str, Length(1, 32)]
 
 
 @frozen

@@ -7,7 +7,7 @@ from attrs import Factory, frozen
 from realtime import Invalid, Length, Range, camel_case
 
 DamageType = Literal["blade", "pierce", "impact", "fire", "cold", "arcane"]
-Ground = Literal[
+type Ground = Literal[
     "flat", "castle", "village", "forest", "hills", "mountains", "swamp", "shallow_water",
     "deep_water", "sand", "frozen", "cave", "fungus", "reef", "unwalkable", "impassable",
 ]  # fmt: skip
@@ -19,8 +19,8 @@ Attribute = Literal[
 ]  # fmt: skip
 WeaponProperty = Literal["firststrike", "magical", "marksman", "poison", "slows"]
 
-Name = Annotated[str, Length(1, 60)]
-Resistances = dict[DamageType, Annotated[float, Range(-10, 1)]]
+type Name = Annotated[str, Length(1, 60)]
+type Resistances = dict[DamageType, Annotated[float, Range(-10, 1)]]
 
 NO_WAY = -1
 MOST_MOVES = 50

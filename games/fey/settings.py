@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from attrs import asdict, frozen
 
@@ -13,9 +13,8 @@ from games.fey.maps import GameMap
 from games.fey.roster import Body, Faction, UnitType
 from realtime import Context, Invalid, Range, check_data, read_json, read_text, to_wire
 
-T = TypeVar("T")
-Count = Annotated[int, Range(1)]
-Days = Annotated[float, Range(0.001, 36_500)]
+type Count = Annotated[int, Range(1)]
+type Days = Annotated[float, Range(0.001, 36_500)]
 
 BUNDLED = Path(__file__).parent / "data"
 RANDOM_FACTION = "random"
@@ -60,7 +59,7 @@ class Settings(Options):
         return {type_id: to_wire(kind) for type_id, kind in self.units.items()}
 
 
-Ctx = Context[Settings]
+type Ctx = Context[Settings]
 
 
 def load_settings(values: dict[str, Any], settings_folder: Path) -> Settings:
@@ -102,7 +101,7 @@ def _files(folders: list[Path], kind: str) -> dict[str, Path]:
     return dict(sorted(found.items()))
 
 
-def _load(
+def _load[T](
     files: dict[str, Path], read: Callable[[Path], Any], build: Callable[[Any], T]
 ) -> dict[str, T]:
     loaded = {}

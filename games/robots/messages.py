@@ -9,8 +9,10 @@ from realtime import Length, Named, Pattern, Range, camel_case
 HOST_PREFIX = "game_host_"
 
 # Not blank, no control characters, and not a host's name.
-Username = Annotated[str, Length(1, 32), Pattern(rf"(?!{HOST_PREFIX}|\s*\Z)[^\x00-\x1f\x7f-\x9f]*")]
-Cell = Annotated[int, Range(0, 4)]
+type Username = Annotated[
+    str, Length(1, 32), Pattern(rf"(?!{HOST_PREFIX}|\s*\Z)[^\x00-\x1f\x7f-\x9f]*")
+]
+type Cell = Annotated[int, Range(0, 4)]
 
 
 @frozen

@@ -45,7 +45,7 @@ _SECONDS_PER_ANSWER = 1.5
 _RETRY_SECONDS = 5
 _GIVE_UP_SECONDS = 120
 
-Answer = dict[str, str]
+type Answer = dict[str, str]
 
 
 class Parties(Checks):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Annotated, Any, TypedDict, TypeVar
+from typing import Annotated, Any, TypedDict
 
 from attrs import frozen
 
@@ -54,9 +54,6 @@ class _DefinedCard(_Card):
     definition: str = ""
 
 
-Card = TypeVar("Card", Question, Answer)
-
-
 def read_deck(path: Path) -> Deck:
     data = read_json(path)
     try:
@@ -87,7 +84,9 @@ def _answer(data: object) -> Answer:
     return {"id": card.id, "text": card.text, "definition": card.definition}
 
 
-def _read_cards(kind: str, rows: Sequence[object], read: Callable[[object], Card]) -> list[Card]:
+def _read_cards[Card: (Question, Answer)](
+    kind: str, rows: Sequence[object], read: Callable[[object], Card]
+) -> list[Card]:
     cards = []
     first_with: dict[tuple[str, object], int] = {}
     for number, row in enumerate(rows, 1):

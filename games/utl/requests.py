@@ -1,18 +1,18 @@
 """What clients send. Most classic events carry the bare value; the document's wrap it."""
 
 import unicodedata
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal
 
 from attrs import frozen
 
 from realtime import CheckedAs, Length, camel_case
 
-GameTypeName: TypeAlias = Literal["utlgame", "utlplus"]
+type GameTypeName = Literal["utlgame", "utlplus"]
 #: Invitation links deliver the number as a string.
-ChannelId: TypeAlias = int | str
+type ChannelId = int | str
 #: Places in the hand. That they are integers is checked last, after status and role.
-Selection: TypeAlias = Annotated[list[Any], CheckedAs(list[int])]
-ChatText: TypeAlias = Annotated[str, Length(1, 500)]
+type Selection = Annotated[list[Any], CheckedAs(list[int])]
+type ChatText = Annotated[str, Length(1, 500)]
 
 
 def is_name(text: str, punctuation: str = "-_") -> bool:

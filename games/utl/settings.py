@@ -1,7 +1,7 @@
 """The `[games.utl]` table of the settings file."""
 
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any
 
 from attrs import asdict, filters, frozen
 
@@ -40,7 +40,7 @@ class Settings(_Limits):
     deck: Deck
 
 
-Ctx: TypeAlias = Context[Settings]
+type Ctx = Context[Settings]
 
 
 def read_settings(values: dict[str, Any], folder: Path) -> Settings:

@@ -15,17 +15,17 @@ if TYPE_CHECKING:
 NO_QUESTION: Question = {"id": 0, "text": ""}
 
 
-def show(ctx: Ctx, game: "Rounds", only: Seat | None = None, hide_question: bool = False) -> None:
+def show(ctx: Ctx, game: Rounds, only: Seat | None = None, hide_question: bool = False) -> None:
     _send(ctx, game, [only] if only else game.seats, hide_question)
 
 
-def show_tick(ctx: Ctx, game: "Rounds") -> None:
+def show_tick(ctx: Ctx, game: Rounds) -> None:
     tick = {"channel": {"timer": game.seconds_to_answer}}
     ctx.send("updateChannel", tick, to=Dialect.CLASSIC.listeners)
     _send(ctx, game, [seat for seat in game.seats if seat.guest.dialect is Dialect.DOCUMENT])
 
 
-def _send(ctx: Ctx, game: "Rounds", viewers: list[Seat], hide_question: bool = False) -> None:
+def _send(ctx: Ctx, game: Rounds, viewers: list[Seat], hide_question: bool = False) -> None:
     if not viewers:
         return
     on_table = _cards_on_table(game)
@@ -47,14 +47,14 @@ def _send(ctx: Ctx, game: "Rounds", viewers: list[Seat], hide_question: bool = F
             ctx.send("channel/update", {"channel": view}, to=seat.guest.client)
 
 
-def _cards_on_table(game: "Rounds") -> dict[int | None, list[int]]:
+def _cards_on_table(game: Rounds) -> dict[int | None, list[int]]:
     """The cards that everybody sees, by the entry that shows them."""
     if game.status is Status.WAITING_GAME:
         return {game.judge: game.winning_cards}
     return {carrier: game.seat(author).submission for carrier, author in game.carried.items()}
 
 
-def _public_view(ctx: Ctx, game: "Rounds", on_table: dict[int | None, list[int]]) -> ChannelView:
+def _public_view(ctx: Ctx, game: Rounds, on_table: dict[int | None, list[int]]) -> ChannelView:
     terms = game.terms
     return {
         "id": int(ctx.game_id),
@@ -72,7 +72,7 @@ def _public_view(ctx: Ctx, game: "Rounds", on_table: dict[int | None, list[int]]
     }
 
 
-def _entry(ctx: Ctx, game: "Rounds", seat: Seat, shown: list[int] | None) -> Entry:
+def _entry(ctx: Ctx, game: Rounds, seat: Seat, shown: list[int] | None) -> Entry:
     guest = seat.guest
     entry: Entry = {
         "id": guest.id,
@@ -91,7 +91,7 @@ def _holding(ctx: Ctx, entry: Entry, cards: list[int], chosen: Iterable[int]) ->
     return entry | {"hand": [answers[card] for card in cards], "answers": list(chosen)}
 
 
-def _seconds_left(ctx: Ctx, game: "Rounds") -> int:
+def _seconds_left(ctx: Ctx, game: Rounds) -> int:
     if game.status is Status.PLAYING_CARD:
         return game.seconds_to_answer
     return math.ceil(ctx.time_left("pick") or 0)

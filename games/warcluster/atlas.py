@@ -19,7 +19,7 @@ class Area:
     missions: list[bytes] = Factory(list)
     size: int = 0
 
-    def thinned(self) -> "Area":
+    def thinned(self) -> Area:
         if len(self.missions) <= _FLEETS_OF_A_CROWD:
             return self
         left_out = sum(map(len, self.missions[:-_FLEETS_OF_A_CROWD]))

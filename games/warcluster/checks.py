@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 from copy import copy
-from typing import Any, TypeVar
+from typing import Any
 
 from games.warcluster.flights import ARRIVAL
 from games.warcluster.landings import SPY_REPORT
@@ -11,8 +11,6 @@ from games.warcluster.state import NOBODY, Mission, Planet, report_key
 from games.warcluster.systems import HOME_SHIPS, NEUTRAL_SHIPS
 from games.warcluster.world import World
 from realtime import Context, Soak, Table
-
-Row = TypeVar("Row")
 
 
 class Books:
@@ -100,7 +98,9 @@ class Checks(Soak):
         return [client for name in allowed for client in game.clients_of[name]]
 
 
-def _changes(book: dict[str, Row], table: Table[Row]) -> Iterator[tuple[Row | None, Row | None]]:
+def _changes[Row](
+    book: dict[str, Row], table: Table[Row]
+) -> Iterator[tuple[Row | None, Row | None]]:
     """Each row that differs from the book, before and after. The book is brought up to date."""
     for key in table.changed:
         before, after = book.get(key), table.read.get(key)

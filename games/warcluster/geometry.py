@@ -9,9 +9,9 @@ from attrs import frozen
 MAP_EDGE = 5_000_000
 AREA_SIDE = 10_000
 
-Point = tuple[float, float]
+type Point = tuple[float, float]
 #: An area's column and row.
-Cell = tuple[int, int]
+type Cell = tuple[int, int]
 
 
 def cell_of(x: float, y: float) -> Cell:
@@ -64,12 +64,12 @@ class Canvas:
         (left, top), (right, bottom) = cell_of(*self.top_left), cell_of(*self.bottom_right)
         return Scope(left, bottom, right, top)
 
-    def scaled(self, factor: float) -> "Canvas":
+    def scaled(self, factor: float) -> Canvas:
         return Canvas(self.x, self.y, int(self.width * factor), int(self.height * factor))
 
 
 def length_of(route: Sequence[Point]) -> float:
-    return sum(map(math.dist, route, route[1:]))
+    return sum(map(math.dist, route[:-1], route[1:], strict=True))
 
 
 def locate(route: Sequence[Point], travel_ms: int, flown_ms: int) -> tuple[Cell, int]:
@@ -93,7 +93,7 @@ def _turns(route: Sequence[Point], travel_ms: int) -> list[int]:
     """When each leg ends."""
     if len(route) == 2:
         return [travel_ms]
-    *distances, length = accumulate(map(math.dist, route, route[1:]))
+    *distances, length = accumulate(map(math.dist, route[:-1], route[1:], strict=True))
     return [*(int(travel_ms * distance / (length or 1)) for distance in distances), travel_ms]
 
 

@@ -10,7 +10,7 @@ from games.warcluster.wire import RACE_DATA
 from games.warcluster.world import World
 from realtime import Request, Response, Site, route
 
-Rows = list[dict[str, Any]]
+type Rows = list[dict[str, Any]]
 
 _ANY_ORIGIN = (("Access-Control-Allow-Origin", "*"),)
 _BAD_REQUEST = Response.text("Bad Request", 400, _ANY_ORIGIN)

@@ -14,9 +14,9 @@ MALFORMED = "Unable to parse request"
 _MOST_WAY_POINTS = 16
 _MOST_START_PLANETS = 5000
 
-Coordinate = Annotated[float, Range(-MAP_EDGE, MAP_EDGE)]
-Extent = Annotated[int, Range(0)]
-Key = Annotated[str, Length(high=256)]
+type Coordinate = Annotated[float, Range(-MAP_EDGE, MAP_EDGE)]
+type Extent = Annotated[int, Range(0)]
+type Key = Annotated[str, Length(high=256)]
 
 _pascal_case = keys_by(lambda name: name.title().replace("_", ""))
 

@@ -6,8 +6,8 @@ from attrs import frozen
 
 from realtime import Length, Range
 
-Seconds = Annotated[float, Range(0.001, 86_400)]
-Count = Annotated[int, Range(1)]
+type Seconds = Annotated[float, Range(0.001, 86_400)]
+type Count = Annotated[int, Range(1)]
 
 SIZES = range(1, 11)
 _CAP_PER_SHIP_A_MINUTE = 1000

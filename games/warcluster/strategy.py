@@ -12,7 +12,7 @@ from games.warcluster.systems import NEUTRAL_SHIPS
 from games.warcluster.wire import PLANET_PREFIX
 from realtime import Chance
 
-Order = dict[str, Any]
+type Order = dict[str, Any]
 
 #: What a planet keeps when it sends a fleet, and what a captured one is to start with.
 _GUARD = 8

@@ -36,7 +36,7 @@ _INTERNAL_ERROR = refusal_reply("Internal error")
 
 
 class Actor:
-    def __init__(self, hub: "Hub", service: Service, rulebook: Rulebook, game_id: str) -> None:
+    def __init__(self, hub: Hub, service: Service, rulebook: Rulebook, game_id: str) -> None:
         self.hub = hub
         self.service = service
         self.rulebook = rulebook

@@ -45,7 +45,7 @@ class Handle(Protocol):
 
     def notify(self, name: str, client: Client, *values: Any) -> None: ...
 
-    def add_listener(self, session: "Session") -> None: ...
+    def add_listener(self, session: Session) -> None: ...
 
     def remove_listener(self, client_id: str) -> None: ...
 
@@ -76,7 +76,7 @@ class Front(ABC):
         self.recovery = Recovery(self)
 
     @abstractmethod
-    def hubs(self) -> Sequence["Hub"]:
+    def hubs(self) -> Sequence[Hub]:
         """Those that run games in this process."""
 
     @abstractmethod
@@ -91,7 +91,7 @@ class Front(ABC):
         """False if the call is known to be a repeat, which then gets the first one's answer."""
 
     @abstractmethod
-    def post(self, mail: "Mail") -> None: ...
+    def post(self, mail: Mail) -> None: ...
 
     @abstractmethod
     def each_second(self) -> None: ...

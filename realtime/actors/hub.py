@@ -177,7 +177,7 @@ class Hub(Front):
 
     # --- Finding games ---
 
-    def hubs(self) -> Sequence["Hub"]:
+    def hubs(self) -> Sequence[Hub]:
         return [self]
 
     def holds(self, address: str) -> bool:

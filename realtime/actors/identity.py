@@ -13,7 +13,7 @@ from realtime.engine.service import Service
 from realtime.net import Request
 
 #: Takes a token. Returns the player's stable id, or None to refuse the connection.
-TokenHook = Callable[[str], Awaitable[str | None]]
+type TokenHook = Callable[[str], Awaitable[str | None]]
 
 _TOKEN_LENGTHS = range(16, 8193)
 _COOKIE_SECONDS = 365 * 24 * 3600

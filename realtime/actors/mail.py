@@ -50,7 +50,7 @@ def decode_mail(text: bytes) -> tuple[str, str, Post, str | None]:
 
 
 class PostOffice:
-    def __init__(self, hub: "Hub", stored: Mapping[int, bytes]) -> None:
+    def __init__(self, hub: Hub, stored: Mapping[int, bytes]) -> None:
         self._hub = hub
         self._last_number = max(stored, default=0)
         #: Addresses at which a new game could not start, so that its `$create` is void.

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import trio
 
 #: Takes the time, and applies at most one input.
-Job = Callable[[int], object]
+type Job = Callable[[int], object]
 
 
 class Mailbox:

@@ -33,7 +33,7 @@ class Output:
         "held",
     )
 
-    def __init__(self, actor: "Actor") -> None:
+    def __init__(self, actor: Actor) -> None:
         self._actor = actor
         self._hub = actor.hub
         self.audiences = Audiences()

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Recovery:
-    def __init__(self, hub: "Front") -> None:
+    def __init__(self, hub: Front) -> None:
         self.hub = hub
         self.backlogs: dict[str, Backlog] = {}
         self.waiting = 0

@@ -26,7 +26,7 @@ class Link:
 
     __slots__ = ("session", "socket")
 
-    def __init__(self, session: "Session", socket: Socket) -> None:
+    def __init__(self, session: Session, socket: Socket) -> None:
         self.session = session
         self.socket = socket
 
@@ -59,7 +59,7 @@ class Session:
     )
 
     def __init__(
-        self, hub: "Front", service: Service, client: Client, socket: Socket, auth: dict[str, Any]
+        self, hub: Front, service: Service, client: Client, socket: Socket, auth: dict[str, Any]
     ) -> None:
         self.hub = hub
         self.service = service
@@ -137,7 +137,7 @@ class Session:
             self._join_for(call, actor, rulebook)
         return True
 
-    def _join_for(self, call: Call, actor: "Handle", rulebook: Rulebook) -> None:
+    def _join_for(self, call: Call, actor: Handle, rulebook: Rulebook) -> None:
         def proceed(reply: Reply) -> None:
             if reply.refusal is None:
                 actor.request(call, rulebook.requests[call.event])
@@ -150,7 +150,7 @@ class Session:
         call.hold()
         self.join(actor, proceed)
 
-    def join(self, actor: "Handle", on_answer: Callable[[Reply], object]) -> None:
+    def join(self, actor: Handle, on_answer: Callable[[Reply], object]) -> None:
         query = self.socket.connection.request.query | (self.auth or {})
         query.pop("token", None)
         call = Call(self, self.socket, "connect", [query], None, 0)
@@ -170,7 +170,7 @@ class Session:
 
     # --- Membership ---
 
-    def enter(self, actor: "Handle") -> None:
+    def enter(self, actor: Handle) -> None:
         if self.closed:
             actor.lose(self.client)
             return
@@ -192,10 +192,10 @@ class Session:
         if self.backlog is not None and self.backlog.waiting:
             actor.lose(self.client, self.service.recovery_seconds)
 
-    def _prefer(self, actor: "Handle") -> None:
+    def _prefer(self, actor: Handle) -> None:
         self.games = [actor, *(other for other in self.games if other != actor)]
 
-    def forget(self, actor: "Handle") -> None:
+    def forget(self, actor: Handle) -> None:
         actor.remove_listener(self.client.id)
         self.games = [other for other in self.games if other != actor]
 

@@ -1,7 +1,7 @@
 """What a game's HTTP routes can use."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import orjson
 import trio
@@ -14,8 +14,6 @@ from realtime.api.errors import Refused
 from realtime.engine.effects import Post, Reply
 from realtime.engine.rule import MESSAGE
 from realtime.engine.service import Service
-
-T = TypeVar("T")
 
 
 class Interrupted(Refused):
@@ -44,6 +42,6 @@ class ServiceSite:
             raise (Interrupted if reply is INTERRUPTED else Refused)(reply.refusal)
         return next(iter(orjson.loads(reply.json)), None)
 
-    async def run_slow(self, function: Callable[..., T], *arguments: Any) -> T:
+    async def run_slow[T](self, function: Callable[..., T], *arguments: Any) -> T:
         result: T = await self._hub.run_slow(function, *arguments)
         return result

@@ -1,9 +1,6 @@
 """Dice that a replay can roll again."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
 class Chance:
@@ -19,11 +16,11 @@ class Chance:
         """One of `low` to `high`, both included."""
         return low + int(self.random() * (high - low + 1))
 
-    def choice(self, options: Sequence[T]) -> T:
+    def choice[T](self, options: Sequence[T]) -> T:
         """One number r picks `options[floor(r * len(options))]`."""
         return options[int(self.random() * len(options))]
 
-    def sample(self, options: Sequence[T], count: int) -> list[T]:
+    def sample[T](self, options: Sequence[T], count: int) -> list[T]:
         """`count` different options, one number each. Zeros pick the first ones, in order."""
         pool = list(options)
         for place in range(count):
@@ -31,7 +28,7 @@ class Chance:
             pool[place], pool[other] = pool[other], pool[place]
         return pool[:count]
 
-    def shuffled(self, options: Sequence[T]) -> list[T]:
+    def shuffled[T](self, options: Sequence[T]) -> list[T]:
         return self.sample(options, len(options))
 
     def code(self, length: int, symbols: str = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789") -> str:

@@ -4,8 +4,8 @@ import enum
 import math
 from collections.abc import Callable
 from functools import cache
-from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, overload
+from types import NoneType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, overload
 
 import attrs
 import cattrs
@@ -15,10 +15,10 @@ from typing_extensions import is_typeddict
 
 from realtime.api.clients import fingerprint
 from realtime.api.errors import Refused
+from realtime.api.hints import is_alias, unaliased
 from realtime.api.messages import Length, Pattern, Range, Secret, wire_fields
 
-T = TypeVar("T")
-Hook = Callable[[Any, Any], Any]
+type Hook = Callable[[Any, Any], Any]
 
 _LARGEST_EXACT_INTEGER = 2**53
 
@@ -31,7 +31,7 @@ class Invalid(ValueError):
         self.problem = problem
         self.path = path
 
-    def under(self, step: str) -> "Invalid":
+    def under(self, step: str) -> Invalid:
         return Invalid(self.problem, step + self.path)
 
 
@@ -95,6 +95,12 @@ def _annotated(hint: Any, converter: cattrs.Converter) -> Hook:
     return hook
 
 
+def _alias(hint: Any, converter: cattrs.Converter) -> Hook:
+    meant = unaliased(hint)
+    structure = converter.get_structure_hook(meant)
+    return lambda value, _: structure(value, meant)
+
+
 def _applies(limit: Range | Length | Pattern, value: Any) -> bool:
     if isinstance(limit, Range):
         return type(value) in (int, float)
@@ -102,7 +108,7 @@ def _applies(limit: Range | Length | Pattern, value: Any) -> bool:
 
 
 def _union(hint: Any, converter: cattrs.Converter) -> Hook:
-    members = get_args(hint)
+    members = [unaliased(member) for member in get_args(hint)]
     options = [(m, converter.get_structure_hook(m)) for m in members if m is not NoneType]
 
     def hook(value: Any, _: Any) -> Any:
@@ -141,7 +147,7 @@ def _sequence(hint: Any, converter: cattrs.Converter) -> Hook:
 
 
 def _mapping(hint: Any, converter: cattrs.Converter) -> Hook:
-    key_type, member = get_args(hint) or (str, Any)
+    key_type, member = map(unaliased, get_args(hint) or (str, Any))
     if key_type is str and member is Any:
         return _object
     structure_key = converter.get_structure_hook(key_type)
@@ -228,9 +234,10 @@ def _converter(unknown_keys_allowed: bool) -> cattrs.Converter:
         (lambda hint: attrs.has(hint) or is_typeddict(hint), _record),
         (_is(list, tuple), _sequence),
         (_is(dict), _mapping),
-        (_is(Union, UnionType), _union),
+        (_is(Union), _union),
         (_is(Literal), lambda hint, _: _one_of({option: option for option in get_args(hint)})),
         (_is(Annotated), _annotated),
+        (is_alias, _alias),
     ]
     for applies, factory in factories:
         converter.register_structure_hook_factory(applies, factory)
@@ -244,7 +251,7 @@ def checker(hint: Any, *, unknown_keys_allowed: bool = True) -> Hook:
 
 
 @overload
-def check(hint: type[T], value: object, reason: str = ...) -> T: ...
+def check[T](hint: type[T], value: object, reason: str = ...) -> T: ...
 @overload
 def check(hint: Any, value: object, reason: str = ...) -> Any: ...
 def check(hint: Any, value: object, reason: str = "Invalid request") -> Any:
@@ -255,7 +262,7 @@ def check(hint: Any, value: object, reason: str = "Invalid request") -> Any:
         raise Refused(reason, str(problem)) from None
 
 
-def check_data(cls: type[T], value: object) -> T:
+def check_data[T](cls: type[T], value: object) -> T:
     """Check settings or a data file. A key that `cls` lacks is `Invalid` too: it may be a typo."""
     result: T = checker(cls, unknown_keys_allowed=False)(value, cls)
     return result

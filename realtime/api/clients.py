@@ -2,12 +2,12 @@
 
 import hashlib
 from collections.abc import Iterable
-from typing import Final, TypeAlias
+from typing import Final
 
 from attrs import frozen
 
 #: A client's id, a player's id, a `group(...)` or `EVERYONE`; or several of them.
-Audience: TypeAlias = str | Iterable[str]
+type Audience = str | Iterable[str]
 
 EVERYONE: Final = "*"
 CLIENT_PREFIX: Final = "c:"

@@ -3,18 +3,14 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Protocol
 
-from typing_extensions import TypeVar
-
 from realtime.api.chance import Chance
 from realtime.api.clients import EVERYONE, Audience, Client
 
 if TYPE_CHECKING:
     from realtime.api.game import Game
 
-S = TypeVar("S", default=Any, covariant=True)
 
-
-class Context(Protocol[S]):
+class Context[S = Any](Protocol):
     """Nothing that a rule asks for here happens unless it returns, and its change is on disk."""
 
     __slots__ = ()
@@ -92,7 +88,7 @@ class Context(Protocol[S]):
 
     # --- Other games ---
 
-    def create(self, game: "Game", game_id: str | None = None) -> str:
+    def create(self, game: Game, game_id: str | None = None) -> str:
         """Start a game and return its id, which by default is random and hard to guess."""
 
     def tell(self, game_id: str, message: object) -> None:

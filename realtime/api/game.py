@@ -47,7 +47,7 @@ class Game:
     #: The namespace, and the name for `--game` and in the settings file.
     name: ClassVar[str]
     #: The other game classes.
-    creates: ClassVar[Sequence[type["Game"]]] = ()
+    creates: ClassVar[Sequence[type[Game]]] = ()
     #: The attrs class of `ctx.settings`.
     settings_class: ClassVar[type] = NoSettings
     #: The reasons for a request of the wrong shape, and for an event that no rule takes.
@@ -122,7 +122,7 @@ class Game:
                 raise GameError(f"{cls.__name__}.{field.name} hides an inherited field: rename it")
 
     @classmethod
-    def lobby(cls) -> type["Game"]:
+    def lobby(cls) -> type[Game]:
         """The class that receives connections when this one is served."""
         return cls
 

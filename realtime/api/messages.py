@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable
-from typing import Annotated, Any, NewType, TypeVar, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, NewType, get_args, get_origin, get_type_hints
 
 import attrs
 
-C = TypeVar("C", bound=type)
+from realtime.api.hints import unaliased
 
 #: A string that is hashed on arrival: rules, journal and logs see only its `fingerprint`.
 Secret = NewType("Secret", str)
@@ -66,7 +66,7 @@ def _outside(value: float, low: float | None, high: float | None, verb: str) -> 
     return None
 
 
-def keys_by(rename: Callable[[str], str]) -> Callable[[C], C]:
+def keys_by[C: type](rename: Callable[[str], str]) -> Callable[[C], C]:
     """Class decorator: derive each field's key on the wire from its name."""
 
     def decorate(cls: C) -> C:
@@ -99,7 +99,7 @@ def wire_fields(cls: type) -> list[WireField]:
     fields = []
     for field in attrs.fields(cls):
         if field.init:
-            hint = hints.get(field.name, Any)
+            hint = unaliased(hints.get(field.name, Any))
             notes = get_args(hint)[1:] if get_origin(hint) is Annotated else ()
             key = next((n.key for n in notes if isinstance(n, Named)), rename(field.name))
             fields.append(WireField(field.name, key, hint, field.default))

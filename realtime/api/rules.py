@@ -1,16 +1,14 @@
 """Decorators that make a game's methods its rules."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from attrs import frozen
 
 from realtime.api.errors import GameError
 
-F = TypeVar("F", bound=Callable[..., Any])
-
 #: Takes the game, the context and the request's first argument, still unchecked.
-Guard = Callable[[Any, Any, Any], object]
+type Guard = Callable[[Any, Any, Any], object]
 
 
 @frozen
@@ -32,10 +30,10 @@ class OnMessage:
     pass
 
 
-Trigger = OnEvent | OnTimer | OnMessage
+type Trigger = OnEvent | OnTimer | OnMessage
 
 
-def _marking(trigger: Trigger) -> Callable[[F], F]:
+def _marking[F: Callable[..., Any]](trigger: Trigger) -> Callable[[F], F]:
     def decorate(function: F) -> F:
         vars(function)["triggers"] = (*triggers_of(function), trigger)
         return function
@@ -54,7 +52,7 @@ def triggers_of(function: object) -> tuple[Trigger, ...]:
     return found
 
 
-def on(
+def on[F: Callable[..., Any]](
     event: str,
     *aliases: str,
     invalid: str | None = None,
@@ -71,7 +69,7 @@ def on(
     return _marking(OnEvent((event, *aliases), invalid, guard, max_bytes))
 
 
-def timer(name: str, *, world: bool = False) -> Callable[[F], F]:
+def timer[F: Callable[..., Any]](name: str, *, world: bool = False) -> Callable[[F], F]:
     """A rule for a timer: `def rule(self, ctx)`, or `(self, ctx, key: str)` for keyed ones.
 
     A timer is a player's clock, which stands still while the server is down, unless it is a
@@ -81,7 +79,7 @@ def timer(name: str, *, world: bool = False) -> Callable[[F], F]:
     return _marking(OnTimer(name, world))
 
 
-def receive(function: F) -> F:
+def receive[F: Callable[..., Any]](function: F) -> F:
     """A rule for an attrs message from another game or a route: `(self, ctx, message: Type)`.
 
     If the message came by `Context.hand_over`, its client enters the game unless the rule

@@ -2,11 +2,8 @@
 
 from collections.abc import Iterator, Mapping, MutableMapping
 from types import MappingProxyType
-from typing import TypeVar
 
 from realtime.api.errors import GameError
-
-V = TypeVar("V")
 
 
 def _require_text(key: object) -> None:
@@ -14,7 +11,7 @@ def _require_text(key: object) -> None:
         raise GameError(f"a Table's keys are strings, not {key!r}")
 
 
-class Table(MutableMapping[str, V]):
+class Table[V](MutableMapping[str, V]):
     """A dict with string keys, for a field of the game class itself.
 
     A row fetched by `table[key]` or `table.get(key)` counts as changed, because the caller may

@@ -1,14 +1,12 @@
 """A game's own HTTP routes. They are async, hold no state, and reach games by message."""
 
 from collections.abc import Awaitable, Callable
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from attrs import frozen
 
 from realtime.api.clients import LOBBY
 from realtime.net import Request, Response
-
-T = TypeVar("T")
 
 
 class Site(Protocol):
@@ -24,11 +22,11 @@ class Site(Protocol):
         It returns once any change is on disk, and raises `Refused` if the rule does.
         """
 
-    async def run_slow(self, function: Callable[..., T], *arguments: Any) -> T:
+    async def run_slow[T](self, function: Callable[..., T], *arguments: Any) -> T:
         """Run slow work, such as hashing a password, off the event loop."""
 
 
-Handler = Callable[[Request, Site], Awaitable[Response | None]]
+type Handler = Callable[[Request, Site], Awaitable[Response | None]]
 
 
 @frozen

@@ -1,7 +1,7 @@
 """The base class of every bot: events in, requests and pauses out."""
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from realtime.api.chance import Chance
 from realtime.bots.soak import Soak
@@ -9,12 +9,11 @@ from realtime.bots.soak import Soak
 if TYPE_CHECKING:
     from realtime.bots.driver import Driver
 
-F = TypeVar("F", bound=Callable[..., Any])
 
-Action = Callable[[], object]
+type Action = Callable[[], object]
 
 
-def hears(*events: str) -> Callable[[F], F]:
+def hears[F: Callable[..., Any]](*events: str) -> Callable[[F], F]:
     """A bot's method for these events. It takes their arguments, as plain JSON data."""
 
     def decorate(function: F) -> F:
@@ -49,7 +48,7 @@ class Bot:
     chance: Chance
     #: What `invite` was given, or what a person asked for. Empty if there was neither.
     invitation: Mapping[str, Any]
-    _driver: "Driver"
+    _driver: Driver
 
     _handlers: ClassVar[Mapping[str, str]] = {}
 

@@ -13,7 +13,7 @@ from realtime.bots.protocol import PLAIN, ClientProtocol, Target, target_for
 from realtime.net import Gateway, HandshakeRefused, MemoryPeer, Request
 from realtime.net.deadlines import Timer
 
-Answer = Callable[..., object]
+type Answer = Callable[..., object]
 
 _RECONNECT_SECONDS = (1, 4)
 
@@ -32,20 +32,20 @@ class Venue(Protocol):
     def call_after(self, seconds: float, callback: Callable[[], None]) -> Timer: ...
     def cancel(self, timer: Timer | None) -> None: ...
 
-    def dial(self, line: "Line") -> None:
+    def dial(self, line: Line) -> None:
         """Later, call `line.on_open` and then `on_message`, or at any time `on_close`."""
 
-    def on_gone(self, driver: "Driver") -> None:
+    def on_gone(self, driver: Driver) -> None:
         """A bot has left for good."""
 
-    def on_error(self, driver: "Driver", error: Exception) -> None:
+    def on_error(self, driver: Driver, error: Exception) -> None:
         """A bot's own code failed. It is about to leave."""
 
 
 class Line:
     """One connection of one bot. Once it is over, the bot hears nothing more of it."""
 
-    def __init__(self, driver: "Driver", target: Target) -> None:
+    def __init__(self, driver: Driver, target: Target) -> None:
         self.driver = driver
         self.target = target
         self.peer: Peer | None = None

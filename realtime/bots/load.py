@@ -71,7 +71,7 @@ class _Socket:
 class _TimedDriver(Driver):
     """Asks for every acknowledgement. On a plain WebSocket, the next message is the answer."""
 
-    venue: "LoadTest"
+    venue: LoadTest
     _asked_at: float | None = None
 
     def schedule(self, seconds: float, callback: Callable[[], None]) -> Timer:
@@ -109,7 +109,7 @@ class _TimedDriver(Driver):
 
 
 class _Request:
-    def __init__(self, test: "LoadTest", then: Answer | None) -> None:
+    def __init__(self, test: LoadTest, then: Answer | None) -> None:
         self._test = test
         self._then = then
         self._sent = trio.current_time()

@@ -45,7 +45,7 @@ class Soak:
         #: Whatever the checks count here is shown in the summary.
         self.counts: Counter[str] = Counter()
 
-    def party(self, chance: Chance) -> Sequence["Bot"]:
+    def party(self, chance: Chance) -> Sequence[Bot]:
         """The bots of one game. In a world that never ends, one player's."""
         return [self.bot_class() for _ in range(2 if self.days is None else 1)]
 
@@ -81,7 +81,7 @@ class Soak:
         return None
 
 
-def bot_of(lobby: type[Game]) -> "type[Bot]":
+def bot_of(lobby: type[Game]) -> type[Bot]:
     """`Game.bot` is a class, or `file.py:Class` from the folder of the game's own file."""
     # Imported here, since a game that is merely loaded has no need of the command line.
     from realtime.cli.loading import load_object

@@ -67,12 +67,12 @@ def retrace(
     yield _mark("end", instance, address, state) | {"differing": differing}
 
 
-def _mark(name: str, instance: Instance, address: str, state: "_State | None") -> Step:
+def _mark(name: str, instance: Instance, address: str, state: _State | None) -> Step:
     step = {"step": name, "id": address, "sequence": instance.sequence, "time_ms": instance.time_ms}
     return step if state is None else step | {"state": state.data}
 
 
-def _apply(instance: Instance, text: bytes, view: "_View | None") -> Step:
+def _apply(instance: Instance, text: bytes, view: _View | None) -> Step:
     entry = Entry.read(text)
     client = entry.client
     step: Step = {"step": "entry", "sequence": entry.sequence, "time_ms": entry.time_ms}

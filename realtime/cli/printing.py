@@ -10,7 +10,7 @@ import orjson
 
 from realtime.store.interface import Summary
 
-Step = dict[str, Any]
+type Step = dict[str, Any]
 
 _SHORT_ID = 10
 
@@ -48,7 +48,7 @@ def print_games(games: Sequence[Summary], *, as_json: bool) -> None:
     ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        print(printable("  ".join(map(str.ljust, row, widths)).rstrip()))
+        print(printable("  ".join(map(str.ljust, row, widths, strict=False)).rstrip()))
 
 
 def _game_data(game: Summary) -> dict[str, object]:

@@ -22,7 +22,7 @@ from realtime.cluster.store import (
 from realtime.store.interface import Batch, Chapter, Contents, Record, StoreError, Summary
 
 #: An address, and the fields that games.lua lists.
-Card = tuple[bytes, Sequence[Any]]
+type Card = tuple[bytes, Sequence[Any]]
 
 _AT_ONCE = 2000
 

@@ -35,7 +35,7 @@ class FarGame:
 
     __slots__ = ("_edge", "address", "requests", "rulebook", "shard")
 
-    def __init__(self, edge: "Edge", address: str, rulebook: Rulebook) -> None:
+    def __init__(self, edge: Edge, address: str, rulebook: Rulebook) -> None:
         self._edge = edge
         self.address = address
         self.rulebook = rulebook

@@ -29,7 +29,7 @@ _ROSTER = ord("r")
 RESTORING = b"{}"
 
 #: Its kind, which names its handler, and then that handler's arguments.
-Message = Sequence[Any]
+type Message = Sequence[Any]
 
 
 class Disagreement(Exception):

@@ -35,7 +35,7 @@ def send_mail(link: Link, calls: Calls, mail: Mail) -> None:
 
 
 class ShardPostOffice(PostOffice):
-    def __init__(self, hub: "ShardHub", last_numbers: Sequence[int]) -> None:
+    def __init__(self, hub: ShardHub, last_numbers: Sequence[int]) -> None:
         super().__init__(hub, {})
         self._shard_hub = hub
         self._last_number = last_numbers[hub.shard]

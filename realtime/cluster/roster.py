@@ -67,5 +67,5 @@ class Roster:
     def was_mailed_before(self, number: int) -> bool:
         return number <= self.mailed[sender_shard(number)]
 
-    def moved_since(self, earlier: "Roster") -> set[int]:
+    def moved_since(self, earlier: Roster) -> set[int]:
         return {shard for shard in range(SHARDS) if self.fences[shard] != earlier.fences[shard]}

@@ -27,7 +27,7 @@ from realtime.engine.instance import refusal_reply, restore_client
 from realtime.engine.service import Service
 from realtime.store.interface import Contents
 
-Ticket = Sequence[Any]
+type Ticket = Sequence[Any]
 
 #: Each shard keeps this share of `receipt_bytes`. A lobby's needs more than an even one.
 _SHARE_OF_RECEIPTS = 16

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import attrs
 import trio
@@ -19,8 +19,6 @@ from realtime.store.folder import DATABASE, InUse, locked
 from realtime.store.interface import Batch, Contents, StoredGame, StoreError, Summary
 from realtime.store.reader import Reader, open_reader
 from realtime.store.records import add_record, new_store, read_record, reader_of
-
-T = TypeVar("T")
 
 _LEASE_SECONDS = 30
 
@@ -47,7 +45,7 @@ class ClusterReader:
     _url: str
     _games: dict[str, Reader] = attrs.field(factory=dict, init=False)
 
-    def _run(self, work: Callable[[Engine], Awaitable[T]]) -> T:
+    def _run[T](self, work: Callable[[Engine], Awaitable[T]]) -> T:
         async def connected() -> T:
             async with _open_existing(self._url) as engine:
                 return await work(engine)

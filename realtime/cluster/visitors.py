@@ -20,7 +20,7 @@ class Visitor:
 
     __slots__ = ("_hub", "_link", "_service", "client", "games", "node")
 
-    def __init__(self, hub: "ShardHub", service: Service, client: Client) -> None:
+    def __init__(self, hub: ShardHub, service: Service, client: Client) -> None:
         self._hub = hub
         self._link = hub.edge.link
         self._service = service

@@ -29,7 +29,7 @@ REFUSED = 3
 class Archive:
     """The server's `--data`, `--store`, `--game` and `--config`."""
 
-    place: "Place"
+    place: Place
     specs: Sequence[str] = ()
     config: Path | None = None
     _one_at_a_time: trio.Lock = attrs.field(factory=trio.Lock, init=False)

@@ -14,8 +14,8 @@ from realtime.engine.context import GRACE
 from realtime.engine.instance import Instance
 from realtime.engine.timers import name_and_key, timer_id
 
-Query = Mapping[str, str]
-Data = dict[str, Any]
+type Query = Mapping[str, str]
+type Data = dict[str, Any]
 
 
 class NotFound(Refused):

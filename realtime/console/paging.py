@@ -3,7 +3,7 @@
 import heapq
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import trio
 
@@ -13,7 +13,7 @@ PAGE_SIZE = 50
 _ITEMS_PER_TURN = 1000
 
 #: Where an item sorts: a number, then its key.
-Place: TypeAlias = tuple[int, str]
+type Place = tuple[int, str]
 
 
 async def page_of(

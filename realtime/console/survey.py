@@ -17,7 +17,7 @@ ABOUT_A_GAME: dict[str, Callable[[Hub, Query], Awaitable[Data]]] = {
     "close": live.close_game,
 }
 
-Answerer = Callable[[Query], Awaitable[Any]]
+type Answerer = Callable[[Query], Awaitable[Any]]
 
 
 class Survey(Protocol):

@@ -78,9 +78,7 @@ class RuleContext:
     refusal: Refused | None = None
     _chance: Chance | None = None
 
-    def __init__(
-        self, instance: "Instance", event: str, sender: Client | None, now_ms: int
-    ) -> None:
+    def __init__(self, instance: Instance, event: str, sender: Client | None, now_ms: int) -> None:
         self.instance = instance
         self.event = event
         self.sender = sender

@@ -11,7 +11,7 @@ from realtime.api.clients import Client
 if TYPE_CHECKING:
     from realtime.engine.instance import Instance
 
-Keys = str | tuple[str, ...]
+type Keys = str | tuple[str, ...]
 
 
 @define
@@ -50,7 +50,7 @@ class Detach:
 
 @define
 class Create:
-    instance: "Instance"
+    instance: Instance
 
 
 @define
@@ -64,7 +64,7 @@ class Post:
     client: Client | None = None
 
 
-Effect = Send | Reply | Listen | Attach | Detach | Create | Post
+type Effect = Send | Reply | Listen | Attach | Detach | Create | Post
 
 
 def digest(effects: Sequence[Effect]) -> int:

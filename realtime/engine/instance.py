@@ -103,7 +103,7 @@ class Instance:
         self.settings_digest = settings_digest
         self.settings = self.service.settings_for(settings_digest)
 
-    def create(self, game: Game, game_id: str, now_ms: int) -> "Instance":
+    def create(self, game: Game, game_id: str, now_ms: int) -> Instance:
         seed = hashlib.sha256(f"{self.seed}/{self.sequence}/{game_id}".encode()).hexdigest()[:32]
         return Instance(
             self.service,

@@ -10,6 +10,7 @@ import attrs
 
 from realtime.api.errors import GameError
 from realtime.api.game import Game
+from realtime.api.hints import signature
 from realtime.api.rules import triggers_of
 from realtime.engine.rule import place_of, require_synchronous
 
@@ -47,7 +48,7 @@ def check_class(cls: type[Game]) -> None:
                 _check_spelling(member, name, unused)
 
 
-def _check_field(place: str, field: "attrs.Attribute[Any]", owner: type | None) -> None:
+def _check_field(place: str, field: attrs.Attribute[Any], owner: type | None) -> None:
     if owner is not None:
         raise GameError(
             f"{place} is a field, but {owner.__name__} uses that name. "
@@ -74,12 +75,12 @@ def _check_override(method: Callable[..., Any], owner: type, name: str) -> None:
 def _check_parameters(method: Callable[..., Any], original: Callable[..., Any]) -> None:
     passed = [
         parameter.name
-        for parameter in inspect.signature(original).parameters.values()
+        for parameter in signature(original).parameters.values()
         if parameter.kind is parameter.POSITIONAL_OR_KEYWORD
         and parameter.default is parameter.empty
     ]
     try:
-        inspect.signature(method).bind(*passed)
+        signature(method).bind(*passed)
     except TypeError:
         raise GameError(f"{place_of(method)} must take {', '.join(passed)}") from None
 

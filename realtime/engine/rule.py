@@ -12,6 +12,7 @@ from protocol.socketio import decode_arguments, encode_arguments
 from realtime.api.checking import Invalid, checker
 from realtime.api.context import Context
 from realtime.api.errors import GameError, Refused
+from realtime.api.hints import signature, unaliased
 from realtime.api.rules import Guard
 from realtime.engine.storing import Codec
 
@@ -43,7 +44,7 @@ def require_synchronous(function: Callable[..., Any]) -> None:
 def parameters_of(function: Callable[..., Any]) -> list[tuple[Any, Any]]:
     """The type and default of each parameter after `self` and `ctx`."""
     require_synchronous(function)
-    parameters = list(inspect.signature(function).parameters.values())
+    parameters = list(signature(function).parameters.values())
     if len(parameters) < 2:
         raise GameError(f"{place_of(function)} must take self and ctx")
     try:
@@ -51,11 +52,11 @@ def parameters_of(function: Callable[..., Any]) -> list[tuple[Any, Any]]:
     except NameError as error:
         raise GameError(f"{place_of(function)} has an unknown annotation: {error}") from None
     second = parameters[1].name
-    context = hints.get(second, Any)
+    context = unaliased(hints.get(second, Any))
     if second != "ctx" and (get_origin(context) or context) not in (Context, Any):
         raise GameError(f"{place_of(function)} must take ctx before {second}")
     named = [p for p in parameters[2:] if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
-    return [(hints.get(p.name, Any), p.default) for p in named]
+    return [(unaliased(hints.get(p.name, Any)), p.default) for p in named]
 
 
 class Rule:

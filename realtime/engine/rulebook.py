@@ -9,6 +9,7 @@ import attrs
 from protocol.socketio import RESERVED_EVENTS
 from realtime.api.errors import GameError, Refused
 from realtime.api.game import Game
+from realtime.api.hints import signature
 from realtime.api.rules import OnEvent, OnTimer, Trigger, triggers_of
 from realtime.api.table import Table
 from realtime.engine import system
@@ -72,7 +73,7 @@ class Rulebook:
         return Refused(self.cls.outside)
 
     def _read_fields(self) -> None:
-        parameters = inspect.signature(self.cls).parameters.values()
+        parameters = signature(self.cls).parameters.values()
         if self.is_lobby and any(parameter.default is parameter.empty for parameter in parameters):
             raise GameError(f"each field of {self.kind} needs a default")
         for name, hint in stored_fields(self.cls).items():

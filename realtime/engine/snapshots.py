@@ -213,7 +213,7 @@ class Entry:
     digest: int
 
     @classmethod
-    def read(cls, text: bytes) -> "Entry":
+    def read(cls, text: bytes) -> Entry:
         sequence, time_ms, kind, name, client, values, digest = orjson.loads(text)
         return cls(sequence, time_ms, kind, name, restore_client(client), values, digest)
 

@@ -4,7 +4,7 @@ import base64
 import enum
 import math
 from collections.abc import Callable
-from types import NoneType, UnionType
+from types import NoneType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import attrs
@@ -14,14 +14,15 @@ from cattrs.strategies import configure_union_passthrough
 from typing_extensions import is_typeddict
 
 from realtime.api.errors import GameError
+from realtime.api.hints import is_alias, unaliased
 
 _PLAIN = (str, int, bool, NoneType, Any, object)
 
 
 def _bare(hint: Any) -> Any:
-    while get_origin(hint) is Annotated or hasattr(hint, "__supertype__"):
-        hint = get_args(hint)[0] if get_origin(hint) is Annotated else hint.__supertype__
-    return hint
+    if get_origin(hint := unaliased(hint)) is Annotated:
+        return _bare(get_args(hint)[0])
+    return _bare(hint.__supertype__) if hasattr(hint, "__supertype__") else hint
 
 
 def _is_plain(hint: Any) -> bool:
@@ -32,7 +33,7 @@ def _is_plain(hint: Any) -> bool:
         return all(type(member) in _PLAIN for member in members)
     if origin is dict and members:
         return _bare(members[0]) is str and _is_plain(members[1])
-    if origin in (list, dict, Union, UnionType):
+    if origin in (list, dict, Union):
         return all(map(_is_plain, members))
     return hint in _PLAIN
 
@@ -97,6 +98,14 @@ class Codec:
 
 
 def require_storable(hint: Any, place: str, seen: frozenset[Any] = frozenset()) -> None:
+    if is_alias(hint):
+        if hint in seen:
+            raise GameError(f"{place} cannot be stored: {hint} contains itself. Use Any or a class")
+        require_storable(unaliased(hint), place, seen | {hint})
+        return
+    if get_origin(hint) is Annotated:
+        require_storable(get_args(hint)[0], place, seen)
+        return
     hint = _bare(hint)
     origin, members = get_origin(hint) or hint, get_args(hint)
     if hint in (*_PLAIN, float, bytes, ...) or origin is Literal or hint in seen:
@@ -105,8 +114,9 @@ def require_storable(hint: Any, place: str, seen: frozenset[Any] = frozenset()) 
         return
     if attrs.has(origin) or is_typeddict(origin):
         for name, member in stored_fields(origin).items():
-            require_storable(member, f"{origin.__name__}.{name}", seen | {hint})
-    elif origin in (list, tuple, dict, Union, UnionType):
+            classes = frozenset(each for each in (*seen, hint) if not is_alias(each))
+            require_storable(member, f"{origin.__name__}.{name}", classes)
+    elif origin in (list, tuple, dict, Union):
         if origin is dict and members and not _is_key(members[0]):
             raise GameError(f"{place} cannot be stored: a dict's keys must be str or int")
         for member in members:
@@ -138,4 +148,8 @@ def stored_fields(cls: type) -> dict[str, Any]:
     if not attrs.has(cls):
         return hints
     attrs.resolve_types(cls)
-    return {field.name: hints.get(field.name, Any) for field in attrs.fields(cls) if field.init}
+    return {
+        field.name: unaliased(hints.get(field.name, Any))
+        for field in attrs.fields(cls)
+        if field.init
+    }

@@ -7,8 +7,8 @@ from attrs import frozen
 from realtime.api.messages import Length, Pattern
 from realtime.matches.letters import Phase
 
-Name = Annotated[str, Length(0, 32), Pattern(r"[^\x00-\x1f\x7f-\x9f]*")]
-Code = Annotated[str, Length(1, 32)]
+type Name = Annotated[str, Length(0, 32), Pattern(r"[^\x00-\x1f\x7f-\x9f]*")]
+type Code = Annotated[str, Length(1, 32)]
 
 
 @frozen

@@ -4,7 +4,7 @@ from typing import Literal
 
 from attrs import Factory, frozen
 
-Phase = Literal["waiting", "playing", "finished"]
+type Phase = Literal["waiting", "playing", "finished"]
 
 
 @frozen

@@ -1,8 +1,7 @@
 """The lobby that opens matches and finds each client its seat, without any events."""
 
-import inspect
 from bisect import bisect_left, insort
-from typing import Annotated, Any, TypeAlias, TypedDict, cast
+from typing import Annotated, Any, TypedDict, cast
 
 from attrs import Factory, define, field
 
@@ -10,6 +9,7 @@ from realtime.api.clients import LOBBY
 from realtime.api.context import Context
 from realtime.api.errors import GameError, Refused
 from realtime.api.game import Game
+from realtime.api.hints import signature
 from realtime.api.messages import CheckedAs
 from realtime.api.rules import receive
 from realtime.api.shares import Shares
@@ -23,7 +23,7 @@ CODE_LENGTH = 8
 _LISTED = 50
 
 #: What a rule that calls `place` returns: nothing, since the match answers. The schema says how.
-Placed: TypeAlias = Annotated[None, CheckedAs(Admission)]
+type Placed = Annotated[None, CheckedAs(Admission)]
 
 #: The age and code of matches, oldest first.
 _Queue = list[tuple[int, str]]
@@ -85,7 +85,7 @@ class BaseMatchmaker(Game):
     def __attrs_init_subclass__(cls) -> None:
         if cls.creates:
             try:
-                inspect.signature(cls.creates[0]).bind(capacity=2, private=False)
+                signature(cls.creates[0]).bind(capacity=2, private=False)
             except TypeError as error:
                 match = cls.creates[0].__name__
                 raise GameError(f"each field of {match} needs a default: {error}") from None

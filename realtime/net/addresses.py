@@ -17,7 +17,7 @@ def _parse(address: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None
         parsed = ipaddress.ip_address(address.partition("%")[0])
     except ValueError:
         return None
-    return (parsed.ipv4_mapped or parsed) if parsed.version == 6 else parsed
+    return (parsed.ipv4_mapped or parsed) if isinstance(parsed, ipaddress.IPv6Address) else parsed
 
 
 def is_loopback(address: str) -> bool:

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeAlias
 
 import trio
 
 from realtime.net.outbox import Flusher
 
-Drop: TypeAlias = Callable[[], None]
+type Drop = Callable[[], None]
 
 
 class Budget:

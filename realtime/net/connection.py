@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import trio
 
@@ -20,8 +20,6 @@ from realtime.net.session import PLAIN, EngineSession, Session
 from realtime.net.sockets import Socket
 from realtime.net.switchboard import log
 
-T = TypeVar("T")
-
 _REVISION_3_SILENCE = 1.0
 _MESSAGES_PER_TURN = 64
 _FIRST_LOOK_SECONDS = 0.001
@@ -30,7 +28,7 @@ _FIRST_LOOK_SECONDS = 0.001
 class Application(Protocol):
     """What a gateway serves on a path."""
 
-    def on_handshake(self, connection: "Connection") -> Sequence[tuple[str, str]]:
+    def on_handshake(self, connection: Connection) -> Sequence[tuple[str, str]]:
         """A connection is new. Returns further response headers, or raises HandshakeRefused."""
 
     async def connect(self, socket: Socket, auth: dict[str, Any]) -> None:
@@ -105,7 +103,7 @@ class Connection(ABC):
         self._session.end(reason)
         self._close_sockets()
 
-    def guarded(self, callback: Callable[[T], None], argument: T) -> None:
+    def guarded[T](self, callback: Callable[[T], None], argument: T) -> None:
         try:
             callback(argument)
         except Exception:

@@ -1,7 +1,6 @@
 """The paths that carry connections, and the checks on a request to one of them."""
 
 from collections.abc import Callable, Mapping
-from typing import TypeAlias
 
 from protocol.engineio import Refusal
 from realtime.net.connection import Application, Connection, PlainConnection, SocketIOConnection
@@ -10,7 +9,7 @@ from realtime.net.origins import Origins
 from realtime.net.session import PLAIN, EngineSession, Receiver, Session
 from realtime.net.switchboard import Switchboard, log
 
-OpenReceiver: TypeAlias = Callable[[EngineSession], Receiver]
+type OpenReceiver = Callable[[EngineSession], Receiver]
 
 _REVISIONS = {"3": 3, "4": 4}
 

@@ -12,7 +12,7 @@ from realtime.net.session import Session
 class MemoryPeer:
     """The client's end of a WebSocket. No method calls into the server or back out."""
 
-    def __init__(self, transport: "MemoryTransport", headers: Headers) -> None:
+    def __init__(self, transport: MemoryTransport, headers: Headers) -> None:
         self._transport = transport
         self.headers = tuple(headers)
         """What the application added to the handshake's response."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 from urllib.parse import parse_qsl, quote
 
 import attrs
@@ -11,7 +11,7 @@ from protocol.engineio import Refusal
 from protocol.jsontext import dumps
 from realtime.net.addresses import is_loopback, network_of
 
-Headers: TypeAlias = Iterable[tuple[str, str]]
+type Headers = Iterable[tuple[str, str]]
 
 PLAIN_TEXT = "text/plain; charset=utf-8"
 FRAMING_HEADERS = ("content-length", "transfer-encoding")

@@ -5,13 +5,12 @@ and offers it to the transport in one write; what the transport leaves is the ba
 """
 
 from collections.abc import Callable
-from typing import TypeAlias
 
 import trio
 
 from realtime.net.limits import NetworkLimits
 
-Write: TypeAlias = Callable[[bytes | bytearray], int]
+type Write = Callable[[bytes | bytearray], int]
 """Takes as many bytes as it can without waiting, and returns their number."""
 
 _OUTBOXES_PER_TURN = 512
@@ -20,7 +19,7 @@ _OUTBOXES_PER_TURN = 512
 class Outbox:
     __slots__ = ("_flusher", "_on_overflow", "_write", "backlog", "frames")
 
-    def __init__(self, flusher: "Flusher") -> None:
+    def __init__(self, flusher: Flusher) -> None:
         self._flusher = flusher
         self._write: Write = len  # with no transport, output is taken and dropped
         self._on_overflow: Callable[[], None] | None = None

@@ -8,13 +8,12 @@ import selectors
 from collections import deque
 from collections.abc import Callable
 from time import perf_counter
-from typing import TypeAlias
 
 import trio
 
 from realtime.net.outbox import Flusher
 
-OnReady: TypeAlias = Callable[[int], None]
+type OnReady = Callable[[int], None]
 
 # Longer slices gather more output into each write; shorter ones let other tasks in sooner.
 _SLICE_SECONDS = 0.003

@@ -92,7 +92,7 @@ class Polling:
             body = await http.read_body(request, board.limits.message_bytes, board.input)
             binary = request.headers.get("content-type", "").startswith(_CONTENT_TYPES[BINARY])
             await self._receive(BINARY if binary else TEXT, body)
-        except (BadRequest, trio.BrokenResourceError):
+        except BadRequest, trio.BrokenResourceError:
             session.end(reasons.TRANSPORT_ERROR)
             raise
         except ProtocolError as error:

@@ -5,7 +5,6 @@ length. A request that differs in anything else, or has not arrived whole, goes 
 """
 
 import re
-from typing import TypeAlias
 
 from realtime.net.messages import Request
 
@@ -15,7 +14,7 @@ _STAMP = re.compile(rb"&t=[-.\w]*")
 _LENGTH = re.compile(rb"\r\n[Cc]ontent-[Ll]ength: ([0-9]{1,9})(?=\r\n\S|\Z)")
 
 #: The parts of a head that stay the same.
-_Shape: TypeAlias = tuple[bytes, ...]
+type _Shape = tuple[bytes, ...]
 
 
 def _split(head: bytes) -> tuple[_Shape, int]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import closing
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import attrs
 import trio
@@ -23,7 +23,7 @@ from realtime.net.strays import Stray
 from realtime.net.switchboard import Switchboard, log
 from realtime.net.websocket import WebSocket
 
-HttpHandler: TypeAlias = Callable[[Request], Awaitable[Response]]
+type HttpHandler = Callable[[Request], Awaitable[Response]]
 
 
 @attrs.define

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol
 
 from protocol import socketio
 from realtime.net import reasons
@@ -14,7 +14,7 @@ from realtime.net.switchboard import new_id
 if TYPE_CHECKING:
     from realtime.net.connection import Connection
 
-OnAnswer: TypeAlias = Callable[[list[Any] | None], None]
+type OnAnswer = Callable[[list[Any] | None], None]
 
 
 class Listener(Protocol):
@@ -44,7 +44,7 @@ class Socket:
     )
 
     def __init__(
-        self, connection: "Connection", session: Session, namespace: str, framer: Framer
+        self, connection: Connection, session: Session, namespace: str, framer: Framer
     ) -> None:
         self.connection = connection
         self.namespace = namespace

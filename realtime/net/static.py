@@ -49,7 +49,7 @@ def _read(folder: Path, relative_path: str, request: Request) -> Response | None
         if not target.is_file():
             return None
         body, tag = _body_and_tag(target)
-    except (OSError, ValueError, RuntimeError):  # missing, outside the root, or a loop of links
+    except OSError, ValueError, RuntimeError:  # missing, outside the root, or a loop of links
         return None
     if is_folder and not request.path.endswith("/"):
         return _add_slash(request)

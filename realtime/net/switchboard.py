@@ -44,7 +44,7 @@ class Switchboard:
         self.siblings: Siblings | None = None
         self._emptied = trio.lowlevel.ParkingLot()
 
-    def forget(self, session: "Session") -> None:
+    def forget(self, session: Session) -> None:
         if self.sessions.pop(session.sid, None):
             self.quota.give_back(session.limit_key)
             if not self.sessions:

@@ -16,7 +16,7 @@ from realtime.pages import READING, wrong_method, wrong_origin
 from realtime.play.listing import render_list
 
 #: Takes the game's name, the invitation and the asker's `limit_key`. It may raise `Refused`.
-AddBot = Callable[[str, dict[str, Any], str | None], Awaitable[None]]
+type AddBot = Callable[[str, dict[str, Any], str | None], Awaitable[None]]
 
 _SHARED = Path(__file__).with_name("shared")
 _POLICY = (

@@ -3,18 +3,19 @@
 import enum
 import inspect
 from collections.abc import Sequence
-from types import NoneType, UnionType
+from types import NoneType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import attrs
 from typing_extensions import is_typeddict
 
 from realtime.api.game import Game
+from realtime.api.hints import unaliased
 from realtime.api.messages import CheckedAs, Length, Pattern, Range, wire_fields
 from realtime.engine.rule import REQUIRED, Rule
 from realtime.engine.rulebook import Rulebook
 
-Schema = dict[str, Any]
+type Schema = dict[str, Any]
 
 _SIMPLE = {str: "string", int: "integer", float: "number", bool: "boolean", NoneType: "null"}
 _QUALIFIERS = ("Required", "NotRequired", "ReadOnly")
@@ -64,6 +65,7 @@ class _Types:
         return {"type": "array", **items, "minItems": required}
 
     def of(self, hint: Any) -> Schema:
+        hint = unaliased(hint)
         origin, members = get_origin(hint) or hint, get_args(hint)
         if origin is Annotated:
             inner = next((note.hint for note in members if isinstance(note, CheckedAs)), members[0])
@@ -80,7 +82,7 @@ class _Types:
             return {"enum": list(members)}
         if isinstance(hint, enum.EnumType):
             return {"enum": [member.value for member in hint.__members__.values()]}  # type: ignore[var-annotated]
-        if origin in (Union, UnionType):
+        if origin is Union:
             return {"anyOf": [self.of(member) for member in members]}
         if origin is tuple and members and members[-1] is not ...:
             return self.arguments(members, len(members)) | {"maxItems": len(members)}

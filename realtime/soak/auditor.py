@@ -162,7 +162,7 @@ class Auditor:
         case.before = state
         self._credit -= _size(state) + _BYTES_PER_COMPARISON
 
-    def look_closely(self, actors: "Iterable[Actor]") -> None:
+    def look_closely(self, actors: Iterable[Actor]) -> None:
         """These games are about to get a request that they may well refuse."""
         for actor in actors:
             case = self._cases.get(actor.address)

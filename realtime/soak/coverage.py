@@ -66,7 +66,7 @@ def _raised_in(module: ModuleType) -> Iterator[str]:
     """The reason in each `Refused(...)` that is a literal or a constant."""
     try:
         tree = ast.parse(inspect.getsource(module))
-    except (OSError, TypeError):
+    except OSError, TypeError:
         return
     for node in ast.walk(tree):
         match node:

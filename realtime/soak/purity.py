@@ -1,6 +1,5 @@
 """Finds a rule that reads the real clock or real chance, even if a quick replay would agree."""
 
-import cProfile
 import gc
 import random
 import sys
@@ -38,11 +37,7 @@ def check_purity(ctx: RuleContext, before: StoredGame, entry: bytes) -> None:
     try:
         replay(twin, entry, strict=False)
     finally:
-        # Before Python 3.12, cProfile shows up here as an object that cannot be set again.
-        if isinstance(previous, cProfile.Profile):
-            previous.enable()
-        else:
-            sys.setprofile(previous)
+        sys.setprofile(previous)
         if collecting:
             gc.enable()
     if found:

@@ -73,7 +73,7 @@ class Run:
             return self.finished / self._games
         return self.seconds * 1000 / (self._end_ms - self._began_ms)
 
-    async def play(self, on_progress: Callable[["Run"], None]) -> None:
+    async def play(self, on_progress: Callable[[Run], None]) -> None:
         auditor = self.auditor
         await self.stage.start()
         tasks = count_tasks(self.stage)

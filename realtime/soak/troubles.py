@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _LONGEST_IDLE_MS = 120_000
 _REMEMBERED_REQUESTS = 20
 
-Request = tuple[str, Sequence[Any]]
+type Request = tuple[str, Sequence[Any]]
 
 
 def _ignore(*answer: Any) -> None:
@@ -29,7 +29,7 @@ def _ignore(*answer: Any) -> None:
 
 
 class TroubledDriver(Driver):
-    def __init__(self, run: "Run", bot: Bot, number: int) -> None:
+    def __init__(self, run: Run, bot: Bot, number: int) -> None:
         name = f"Bot{number}"
         super().__init__(run, bot, name, f"{TOKEN_MARK}{number:08}", f"{run.seed}/{name}")
         self.player = player_of_token(bot.token)

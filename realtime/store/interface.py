@@ -6,7 +6,7 @@ from typing import Literal, Protocol
 from attrs import Factory, define, frozen
 
 #: `idle` games are live ones that need not be loaded before `wake_ms`, or a request.
-Status = Literal["live", "idle", "finished", "aside"]
+type Status = Literal["live", "idle", "finished", "aside"]
 
 
 class StoreError(Exception):
@@ -106,7 +106,7 @@ class Summary:
         time_ms: int,
         wake_ms: int | None,
         reason: str | None,
-    ) -> "Summary":
+    ) -> Summary:
         """From what is stored, in which `status` is that of the last snapshot."""
         if reason is not None:
             status = "aside"

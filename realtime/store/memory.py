@@ -1,14 +1,11 @@
 """A store that lasts as long as the process: for tests, and for `--store memory`."""
 
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
 
 import attrs
 import trio
 
 from realtime.store.interface import Batch, Contents, Snapshot, StoredGame, Summary
-
-K = TypeVar("K")
 
 
 @attrs.define
@@ -102,7 +99,7 @@ class MemoryStore:
         }
 
 
-def _update(kept: dict[K, bytes], changes: Iterable[tuple[K, bytes | None]]) -> None:
+def _update[K](kept: dict[K, bytes], changes: Iterable[tuple[K, bytes | None]]) -> None:
     for key, value in changes:
         if value is None:
             kept.pop(key, None)

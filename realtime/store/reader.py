@@ -43,7 +43,7 @@ def read_tails(db: sqlite3.Connection, path: Path) -> Tails:
         try:
             pairs = zip(orjson.loads(places), split(entries), strict=True)
             logged += [(commit_id, address, number, entry) for (address, number), entry in pairs]
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             raise damaged(path, f"commit {commit_id} cannot be read") from None
     addresses = [(address,) for address in {address for _, address, _, _ in logged}]
     found = run_over(db, f"SELECT address, born, filed {_WANTED}", addresses)

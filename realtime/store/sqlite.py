@@ -4,7 +4,6 @@ import math
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
-from typing import TypeVar
 
 import trio
 
@@ -14,8 +13,6 @@ from realtime.store.folder import DATABASE, explained, locked, make_private
 from realtime.store.interface import Batch, Contents, StoredGame, StoreError
 from realtime.store.reader import Reader, read_tails
 from realtime.store.writer import Retention, Writer
-
-T = TypeVar("T")
 
 
 class SqliteStore:
@@ -36,7 +33,7 @@ class SqliteStore:
         self._thread = trio.CapacityLimiter(1)
         self._failure: StoreError | None = None
 
-    async def _run(self, action: str, work: Callable[[], T]) -> T:
+    async def _run[T](self, action: str, work: Callable[[], T]) -> T:
         # After a failed write, only a new start can tell what reached the disk.
         if self._failure is not None:
             raise self._failure

@@ -35,7 +35,7 @@ class TestClient:
     __test__ = False
 
     def __init__(
-        self, server: "TestServer", target: Target, headers: dict[str, str], address: str
+        self, server: TestServer, target: Target, headers: dict[str, str], address: str
     ) -> None:
         #: What has arrived and has not been taken yet.
         self.events: list[Event] = []

@@ -25,7 +25,7 @@ def _run_with_autojump(test: Any, *, clock: trio.abc.Clock | None, **options: An
 
 
 @trio_fixture  # type: ignore[untyped-decorator]
-async def rumpus(nursery: trio.Nursery) -> AsyncIterator[Callable[..., Awaitable["TestServer"]]]:
+async def rumpus(nursery: trio.Nursery) -> AsyncIterator[Callable[..., Awaitable[TestServer]]]:
     """`server = await rumpus(MyGame)` starts a server. It takes `TestServer`'s options."""
     # pytest loads this module for every project, most of which never use the fixture.
     from realtime.testing import TestServer

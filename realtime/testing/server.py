@@ -5,7 +5,7 @@ import math
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 import attrs
@@ -31,15 +31,13 @@ from realtime.testing.client import TestClient
 from realtime.testing.dice import ScriptedDice
 from realtime.testing.inspector import Inspector
 
-T = TypeVar("T")
-
 #: Every test begins at the first moment of 2027, UTC.
 START_MS = 1_798_761_600_000
 KEY = b"the test kit's key"
 _SLOW_WORK_SECONDS = 0.05
 
 
-async def _run_inline(function: Callable[..., T], *arguments: Any) -> T:
+async def _run_inline[T](function: Callable[..., T], *arguments: Any) -> T:
     # The clock would take a wait on a thread for idleness, and jump ahead.
     await trio.sleep(_SLOW_WORK_SECONDS)
     return function(*arguments)
@@ -274,6 +272,6 @@ async def open_test_server(*games: type[Game], **options: Any) -> AsyncIterator[
         nursery.cancel_scope.cancel()
 
 
-def run(function: Callable[..., Awaitable[T]], *arguments: Any) -> T:
+def run[T](function: Callable[..., Awaitable[T]], *arguments: Any) -> T:
     """`trio.run` on a clock that jumps ahead, as for one example of a property test."""
     return trio.run(function, *arguments, clock=trio.testing.MockClock(autojump_threshold=0))

@@ -17,7 +17,7 @@ from tools.bench.harness import Crowd, Player, cpu_seconds, memory_mib, percenti
 
 ROUNDS = 150
 PAIRS_AT_ONCE = 25
-Place = dict[str, int]
+type Place = dict[str, int]
 
 
 class Commander(Player):

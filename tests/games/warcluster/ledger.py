@@ -78,7 +78,7 @@ class Ledger:
 
     def _fly(self, player, kind, source, target, ships, path=()):
         points = [(source.x, source.y), *path, (target.x, target.y)]
-        length = sum(map(math.dist, points, points[1:]))
+        length = sum(map(math.dist, points, points[1:], strict=False))
         start = self._keys[source.name] = max(self.now, self._keys[source.name] + 1)
         owner = target.owner
         due = start + int(length / self.settings.speed * 100)

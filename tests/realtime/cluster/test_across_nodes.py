@@ -187,7 +187,7 @@ def round_robin(nodes):
             async for data in source:
                 await target.send_all(data)
             await target.send_eof()
-        except (trio.BrokenResourceError, trio.ClosedResourceError):
+        except trio.BrokenResourceError, trio.ClosedResourceError:
             await target.aclose()
 
     async def forward(client):
