@@ -61,6 +61,9 @@ class Party(load.LoadTest):
         plan = bot_of(lobby).soak(lobby, read_config(None, [lobby]).games[0].settings)
         chance = Chance(random.Random(1).random)
         bots = max((plan.party(chance) for _ in range(5)), key=len)
+        if name == "utl":
+            # Its host would deal without those who are slow to connect, and they would leave.
+            bots[0].options["minPlayersCount"] = len(bots)
         plan.party = lambda _: bots
         super().__init__(plan, "", bots=len(bots), seconds=3600, speed=20)
         self.moves_wanted = float("inf")

@@ -158,6 +158,8 @@ async def test_a_flood_from_one_sender_does_not_starve_another(server):
 
 
 async def stop_reading(server):
+    # Left to itself, the kernel takes anything up to several megabytes off the server's hands.
+    server.listeners[0].socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 65536)
     client, member = await server.joined_by_websocket()
     client.stream.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 65536)
     return client, member
