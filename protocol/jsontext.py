@@ -63,7 +63,9 @@ def _loads_without_lone_surrogates(data: bytes) -> Any:
 
 def _is_nested_too_deeply(json: bytes) -> bool:
     """Counts the brackets outside strings, with every loop in C. `json` must be valid."""
-    if json.count(b"[") + json.count(b"{") <= MAX_NESTING:
+    # `replace` finds a byte many times faster than `count` does.
+    stripped = json.replace(b"[", b"", MAX_NESTING + 1).replace(b"{", b"", MAX_NESTING + 1)
+    if len(json) - len(stripped) <= MAX_NESTING:
         return False
     unescaped = json.replace(b"\\\\", b"").replace(b'\\"', b"")
     between_strings = unescaped.translate(_DEPTH_STEPS, _NOT_STRUCTURE).split(b'"')[::2]

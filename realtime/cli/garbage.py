@@ -16,6 +16,7 @@ _YOUNG_PASSES_PER_LOOK = 100
 _GROWTH_BEFORE_FULL_PASS = 2
 #: The program itself takes about as much memory as this many connections.
 _EMPTY_SERVER = 1500
+_REUSED_BYTES = 4 * 2**20
 
 
 def _blocks_for_each(hub: Front) -> float:
@@ -27,6 +28,9 @@ async def collect_garbage(hub: Front) -> None:
 
     It can take seconds, and is made when memory has grown far more than the crowd has.
     """
+    # Having freed a block this large, glibc stops returning smaller ones to the kernel at once,
+    # which for each large message would cost more in page faults than all the work on it.
+    bytes(_REUSED_BYTES)
     gc.disable()
     gc.freeze()
     blocks = _blocks_for_each(hub)

@@ -15,8 +15,10 @@ from realtime.net.outbox import Flusher
 
 type OnReady = Callable[[int], None]
 
-# Longer slices gather more output into each write; shorter ones let other tasks in sooner.
+#: Other tasks get a turn this often.
 _SLICE_SECONDS = 0.003
+#: While input is waiting, output gathers for this long, so that each write carries more.
+_SLICES_PER_FLUSH = 4
 
 
 class Poller:
@@ -46,12 +48,13 @@ class Poller:
             else:
                 await trio.lowlevel.wait_readable(selector.fileno())
             began = perf_counter()
-            slice_end = began + _SLICE_SECONDS
+            slice_end, slices = began + _SLICE_SECONDS, 0
             flusher.awake = True
             for key, events in selector.select(0):
                 key.data(events)
                 if perf_counter() > slice_end:
-                    flusher.flush()
+                    if (slices := slices + 1) % _SLICES_PER_FLUSH == 0:
+                        flusher.flush()
                     await trio.lowlevel.checkpoint()
                     slice_end = perf_counter() + _SLICE_SECONDS
                     flusher.awake = True
