@@ -8,7 +8,7 @@ run: .venv/installed
 
 test: .venv/installed-dev
 	@if command -v npm >/dev/null; then $(MAKE) --no-print-directory clients; fi
-	$(BIN)/pytest -q -n 2 $(ARGS)
+	$(BIN)/pytest -q -n 2 --dist worksteal $(ARGS)
 
 bench: .venv/installed-dev
 	$(BIN)/python -m tools.bench $(ARGS)
