@@ -148,7 +148,7 @@ class HttpSocket:
             headers += ("Content-Type", response.content_type), ("Content-Length", str(len(body)))
         if status in _BODILESS or self._method == "HEAD":
             body = b""
-        self._is_closing = _CLOSE in response.headers
+        self._is_closing = any(map(_says_close, response.headers))
         if self._parser and self._parser.their_state is not h11.DONE and not self._is_closing:
             self._is_closing = True
             headers.append(_CLOSE)
@@ -247,6 +247,11 @@ async def say_goodbye(stream: trio.SocketStream, last_bytes: bytes, seconds: flo
         await stream.send_eof()
         while await stream.receive_some(_PIECE_BYTES):
             pass
+
+
+def _says_close(header: tuple[str, str]) -> bool:
+    name, value = header
+    return name.lower() == "connection" and "close" in map(str.strip, value.lower().split(","))
 
 
 def _first(values: str) -> str:

@@ -76,7 +76,7 @@ class Request:
 
 @attrs.frozen
 class Response:
-    status: int = 200
+    status: int = attrs.field(default=200, validator=attrs.validators.in_(range(200, 1000)))
     body: bytes = b""
     content_type: str = attrs.field(
         default=PLAIN_TEXT, validator=attrs.validators.matches_re(_HEADER_VALUE)

@@ -129,6 +129,7 @@ class Server:
                     most = board.limits.http_body_bytes
                     request.body = await http.read_body(request, most, board.input)
                     await http.respond(await self._ask_handler(request))
+                    del request  # or an idle socket would keep its body, outside the budget
         except BadRequest as bad:
             await http.respond(bad.response)
         return None

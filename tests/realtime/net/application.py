@@ -52,6 +52,7 @@ class EchoApplication:
         self.members = []
         self.requests = []
         self.headers = []
+        self.reply_headers = []
         self.before_verdict = None
 
     def broadcast(self, *values):
@@ -81,4 +82,5 @@ class EchoApplication:
             raise RuntimeError("a bug in the handler")
         if request.path == "/stall":
             await trio.sleep_forever()
-        return Response(body=request.body or b"hello" * int(request.query.get("times", 1)))
+        body = request.body or b"hello" * int(request.query.get("times", 1))
+        return Response(body=body, headers=self.reply_headers)

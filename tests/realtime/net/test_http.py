@@ -3,6 +3,7 @@
 import errno
 import os
 import resource
+import sys
 
 import pytest
 import trio
@@ -74,6 +75,39 @@ async def test_a_bad_or_half_sent_request_gets_an_error_and_the_end(server, cloc
     await pass_time(clock, 30)
     assert (await receive_some(stream)).startswith(b"HTTP/1.1 %d" % status)
     assert await receive_some(stream) == b""
+
+
+@pytest.mark.parametrize(
+    ("data", "headers"),
+    [
+        (b"GET / HTTP/1.0\r\n\r\n", ()),
+        (b"GET / HTTP/1.1\r\nHost: h\r\nConnection: Close\r\n\r\n", ()),
+        (post(), [("Connection", "close")]),
+        (post(), [("connection", "TE, Close")]),
+    ],
+)
+async def test_either_side_can_make_a_request_the_last(server, data, headers):
+    server.application.reply_headers = headers
+    stream = (await server.http()).stream
+    await stream.send_all(data * 2)
+    reply = b""
+    while more := await receive_some(stream):
+        reply += more
+    assert (reply.count(b"hello"), reply.lower().count(b"close\r\n")) == (1, 1)
+
+
+@pytest.mark.parametrize("status", [42, 100, 1000])
+def test_a_response_needs_a_final_status(status):
+    with pytest.raises(ValueError, match="status"):
+        Response(status)
+
+
+async def test_an_idle_socket_does_not_keep_the_last_body(server):
+    http = await server.http()
+    assert (await (await http.send("POST", "/", "body")).reply()).text == "body"
+    await settle()
+    served, unused = server.application.requests.pop(), Request()
+    assert sys.getrefcount(served) == sys.getrefcount(unused)
 
 
 async def test_idle_sockets_are_closed(server, clock):
