@@ -14,9 +14,9 @@ from cattrs.gen import typeddicts as typed_dicts
 from typing_extensions import is_typeddict
 
 from realtime.api.clients import fingerprint
-from realtime.api.errors import Refused
-from realtime.api.hints import is_alias, unaliased
-from realtime.api.messages import Length, Pattern, Range, Secret, wire_fields
+from realtime.api.errors import GameError, Refused
+from realtime.api.hints import contains_itself, hints_of, is_alias, unaliased
+from realtime.api.messages import Length, Pattern, Range, Secret, is_record, wire_fields
 
 type Hook = Callable[[Any, Any], Any]
 
@@ -95,7 +95,9 @@ def _annotated(hint: Any, converter: cattrs.Converter) -> Hook:
     return hook
 
 
-def _alias(hint: Any, converter: cattrs.Converter) -> Hook:
+def alias_hook(hint: Any, converter: cattrs.Converter) -> Hook:
+    if contains_itself(hint):
+        raise GameError(f"{hint} cannot be checked: an alias contains itself. Use Any or a class")
     meant = unaliased(hint)
     structure = converter.get_structure_hook(meant)
     return lambda value, _: structure(value, meant)
@@ -169,12 +171,19 @@ def _mapping(hint: Any, converter: cattrs.Converter) -> Hook:
 
 
 def _record(cls: Any, converter: cattrs.Converter) -> Hook:
-    if is_typeddict(cls):
-        structure: Hook = typed_dicts.make_dict_structure_fn(cls, converter)
+    origin = get_origin(cls) or cls
+    if is_typeddict(origin):
+        # cattrs would drop the limits of `Annotated[NotRequired[int], Range(0, 8)]`.
+        whole: dict[str, Any] = {
+            key: override(struct_hook=_late(hint, converter))
+            for key, hint in hints_of(origin).items()
+            if get_origin(hint) is Annotated and is_alias(get_args(hint)[0])
+        }
+        structure: Hook = typed_dicts.make_dict_structure_fn(cls, converter, **whole)
         keys = {}
     else:
         keys = {field.name: field.key for field in wire_fields(cls)}
-        attrs.resolve_types(cls)
+        attrs.resolve_types(origin)
         renames: dict[str, Any] = {name: override(rename=key) for name, key in keys.items()}
         structure = make_dict_structure_fn(cls, converter, **renames)
 
@@ -185,6 +194,11 @@ def _record(cls: Any, converter: cattrs.Converter) -> Hook:
             raise _first_problem(errors, keys) from None
 
     return hook
+
+
+def _late(hint: Any, converter: cattrs.Converter) -> Hook:
+    """Finds its hook only when called, since `hint` may contain the class being read."""
+    return lambda value, _: converter.structure(value, hint)
 
 
 def _first_problem(errors: cattrs.ClassValidationError, keys: dict[str, str]) -> Exception:
@@ -231,13 +245,13 @@ def _converter(unknown_keys_allowed: bool) -> cattrs.Converter:
     for kind in (enum.Enum, enum.StrEnum, enum.IntEnum):
         converter.register_structure_hook(kind, _member)
     factories: list[tuple[Callable[[Any], bool], Callable[[Any, Any], Hook]]] = [
-        (lambda hint: attrs.has(hint) or is_typeddict(hint), _record),
+        (is_record, _record),
         (_is(list, tuple), _sequence),
         (_is(dict), _mapping),
         (_is(Union), _union),
         (_is(Literal), lambda hint, _: _one_of({option: option for option in get_args(hint)})),
         (_is(Annotated), _annotated),
-        (is_alias, _alias),
+        (is_alias, alias_hook),
     ]
     for applies, factory in factories:
         converter.register_structure_hook_factory(applies, factory)
@@ -247,7 +261,10 @@ def _converter(unknown_keys_allowed: bool) -> cattrs.Converter:
 
 def checker(hint: Any, *, unknown_keys_allowed: bool = True) -> Hook:
     """A function of a value and `hint` that returns the checked value, or raises `Invalid`."""
-    return _converter(unknown_keys_allowed).get_structure_hook(hint)
+    try:
+        return _converter(unknown_keys_allowed).get_structure_hook(hint)
+    except cattrs.StructureHandlerNotFoundError as error:
+        raise GameError(f"{hint} cannot be checked: it holds {error.type_!r}") from None
 
 
 @overload

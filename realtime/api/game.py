@@ -1,6 +1,6 @@
 """The base class of every game."""
 
-import inspect
+from annotationlib import Format, get_annotations
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
@@ -117,8 +117,9 @@ class Game:
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         # It cannot wait for the other checks: `define` drops such a member without a word.
+        annotated = get_annotations(cls, format=Format.FORWARDREF)
         for field in getattr(super(cls, cls), "__attrs_attrs__", ()):
-            if field.name in vars(cls) and field.name not in inspect.get_annotations(cls):
+            if field.name in vars(cls) and field.name not in annotated:
                 raise GameError(f"{cls.__name__}.{field.name} hides an inherited field: rename it")
 
     @classmethod

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable
-from typing import Annotated, Any, NewType, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, NewType, get_args, get_origin
 
 import attrs
+from typing_extensions import is_typeddict
 
-from realtime.api.hints import unaliased
+from realtime.api.hints import hints_of, unaliased
 
 #: A string that is hashed on arrival: rules, journal and logs see only its `fingerprint`.
 Secret = NewType("Secret", str)
@@ -92,9 +93,15 @@ class WireField:
         return self.default is attrs.NOTHING
 
 
+def is_record(hint: Any) -> bool:
+    origin = get_origin(hint) or hint
+    return attrs.has(origin) or is_typeddict(origin)
+
+
 def wire_fields(cls: type) -> list[WireField]:
     """The fields of an attrs class, as they appear on the wire."""
-    hints = get_type_hints(cls, include_extras=True)
+    cls = get_origin(cls) or cls
+    hints = hints_of(cls)
     rename = getattr(cls, "__wire_key__", str)
     fields = []
     for field in attrs.fields(cls):

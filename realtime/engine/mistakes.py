@@ -10,9 +10,9 @@ import attrs
 
 from realtime.api.errors import GameError
 from realtime.api.game import Game
-from realtime.api.hints import signature
+from realtime.api.hints import place_of, signature
 from realtime.api.rules import triggers_of
-from realtime.engine.rule import place_of, require_synchronous
+from realtime.engine.rule import require_synchronous
 
 _OUR_PACKAGES = ("realtime.api.", "realtime.matches.")
 #: High enough to spare a method of the author's own, such as `on_hit` beside `on_sit`.

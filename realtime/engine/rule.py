@@ -3,7 +3,7 @@
 import base64
 import inspect
 from collections.abc import Callable, Sequence
-from typing import Any, get_origin, get_type_hints
+from typing import Any, get_origin
 
 import attrs
 
@@ -12,7 +12,7 @@ from protocol.socketio import decode_arguments, encode_arguments
 from realtime.api.checking import Invalid, checker
 from realtime.api.context import Context
 from realtime.api.errors import GameError, Refused
-from realtime.api.hints import signature, unaliased
+from realtime.api.hints import hints_of, place_of, signature, unaliased
 from realtime.api.rules import Guard
 from realtime.engine.storing import Codec
 
@@ -25,11 +25,6 @@ MISSING = "missing"
 SYSTEM = "system"
 
 REQUIRED = inspect.Parameter.empty
-
-
-def place_of(function: Callable[..., Any]) -> str:
-    code = function.__code__
-    return f"{function.__qualname__} ({code.co_filename}:{code.co_firstlineno})"
 
 
 def require_synchronous(function: Callable[..., Any]) -> None:
@@ -47,10 +42,7 @@ def parameters_of(function: Callable[..., Any]) -> list[tuple[Any, Any]]:
     parameters = list(signature(function).parameters.values())
     if len(parameters) < 2:
         raise GameError(f"{place_of(function)} must take self and ctx")
-    try:
-        hints = get_type_hints(function, include_extras=True)
-    except NameError as error:
-        raise GameError(f"{place_of(function)} has an unknown annotation: {error}") from None
+    hints = hints_of(function)
     second = parameters[1].name
     context = unaliased(hints.get(second, Any))
     if second != "ctx" and (get_origin(context) or context) not in (Context, Any):

@@ -9,7 +9,7 @@ import attrs
 from protocol.socketio import RESERVED_EVENTS
 from realtime.api.errors import GameError, Refused
 from realtime.api.game import Game
-from realtime.api.hints import signature
+from realtime.api.hints import place_of, signature
 from realtime.api.rules import OnEvent, OnTimer, Trigger, triggers_of
 from realtime.api.table import Table
 from realtime.engine import system
@@ -22,7 +22,6 @@ from realtime.engine.rule import (
     TIMER,
     Rule,
     parameters_of,
-    place_of,
 )
 from realtime.engine.storing import Codec, stored_fields
 

@@ -5,16 +5,17 @@ import enum
 import math
 from collections.abc import Callable
 from types import NoneType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 import attrs
 import cattrs
 from cattrs.fns import identity
 from cattrs.strategies import configure_union_passthrough
-from typing_extensions import is_typeddict
 
+from realtime.api.checking import alias_hook
 from realtime.api.errors import GameError
-from realtime.api.hints import is_alias, unaliased
+from realtime.api.hints import hints_of, is_alias, unaliased
+from realtime.api.messages import is_record
 
 _PLAIN = (str, int, bool, NoneType, Any, object)
 
@@ -54,12 +55,33 @@ def _with_integer_keys(hint: Any, converter: Any) -> Callable[[Any, Any], Any]:
     return lambda rows, _: {int(key): restore(value, member) for key, value in rows.items()}
 
 
+_storers: dict[Any, Callable[[Any], Any]] = {}
+
+
+def _storer(cls: Any, converter: Any) -> Callable[[Any], Any]:
+    if cls not in _storers:
+        # For a class that contains itself. cattrs would go by each value's own type there,
+        # and a bare list counts as plain.
+        _storers[cls] = lambda value: _storers[cls](value)
+        _storers[cls] = (
+            converter.gen_unstructure_attrs_fromdict(cls)
+            if attrs.has(cls)
+            else converter.gen_unstructure_typeddict(cls)
+        )
+    return _storers[cls]
+
+
 def _make_converter() -> cattrs.Converter:
     converter = cattrs.Converter(detailed_validation=False, forbid_extra_keys=True)
     configure_union_passthrough(str | int | float | bool | None, converter)
     converter.register_structure_hook_factory(
         _has_integer_keys,
         _with_integer_keys,
+    )
+    converter.register_unstructure_hook_factory(is_record, _storer)
+    converter.register_structure_hook_factory(is_alias, alias_hook)
+    converter.register_unstructure_hook_factory(
+        is_alias, lambda hint: converter.get_unstructure_hook(unaliased(hint))
     )
     converter.register_unstructure_hook(float, _finite)
     converter.register_unstructure_hook(bytes, lambda data: base64.b64encode(data).decode())
@@ -112,7 +134,7 @@ def require_storable(hint: Any, place: str, seen: frozenset[Any] = frozenset()) 
         return
     if isinstance(hint, enum.EnumType):
         return
-    if attrs.has(origin) or is_typeddict(origin):
+    if is_record(hint):
         for name, member in stored_fields(origin).items():
             classes = frozenset(each for each in (*seen, hint) if not is_alias(each))
             require_storable(member, f"{origin.__name__}.{name}", classes)
@@ -121,6 +143,8 @@ def require_storable(hint: Any, place: str, seen: frozenset[Any] = frozenset()) 
             raise GameError(f"{place} cannot be stored: a dict's keys must be str or int")
         for member in members:
             require_storable(member, place, seen)
+    elif isinstance(hint, TypeVar):
+        raise GameError(f"{place} cannot be stored: {hint} is a type parameter. Name the type")
     elif origin in (set, frozenset):
         raise GameError(
             f"{place} cannot be stored: a set's order differs after a restart. Use a list or dict"
@@ -141,10 +165,7 @@ def _is_key(hint: Any) -> bool:
 
 def stored_fields(cls: type) -> dict[str, Any]:
     """A class's fields and their types. Those with `init=False` are derived, and not stored."""
-    try:
-        hints = get_type_hints(cls)
-    except NameError as error:
-        raise GameError(f"{cls.__name__} has an annotation that is unknown: {error}") from None
+    hints = hints_of(cls, extras=False)
     if not attrs.has(cls):
         return hints
     attrs.resolve_types(cls)

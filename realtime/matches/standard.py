@@ -1,13 +1,14 @@
 """A match and a lobby with a ready-made protocol, so that a new game needs only its rules."""
 
 import inspect
-from typing import Any, get_type_hints
+from typing import Any
 
 from attrs import define
 
 from realtime.api.context import Context
 from realtime.api.errors import GameError, Refused
 from realtime.api.game import Game
+from realtime.api.hints import hints_of
 from realtime.api.rules import on
 from realtime.matches.events import (
     Dismissal,
@@ -119,7 +120,7 @@ class Matchmaker(BaseMatchmaker):
     def __attrs_init_subclass__(cls) -> None:
         super().__attrs_init_subclass__()
         if cls.creates and issubclass(match := cls.creates[0], Match):
-            view_type = get_type_hints(match.view, include_extras=True).get("return", Any)
+            view_type = hints_of(match.view).get("return", Any)
             cls.emits = {
                 **cls.emits,
                 "match:state": match_state(view_type),

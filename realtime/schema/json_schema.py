@@ -4,21 +4,19 @@ import enum
 import inspect
 from collections.abc import Sequence
 from types import NoneType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
-import attrs
 from typing_extensions import is_typeddict
 
 from realtime.api.game import Game
-from realtime.api.hints import unaliased
-from realtime.api.messages import CheckedAs, Length, Pattern, Range, wire_fields
+from realtime.api.hints import contains_itself, hints_of, is_alias, unaliased
+from realtime.api.messages import CheckedAs, Length, Pattern, Range, is_record, wire_fields
 from realtime.engine.rule import REQUIRED, Rule
 from realtime.engine.rulebook import Rulebook
 
 type Schema = dict[str, Any]
 
 _SIMPLE = {str: "string", int: "integer", float: "number", bool: "boolean", NoneType: "null"}
-_QUALIFIERS = ("Required", "NotRequired", "ReadOnly")
 
 
 def describe(lobby: type[Game]) -> Schema:
@@ -55,7 +53,7 @@ class _Types:
         schema = self.arguments([hint for hint, _ in rule.parameters], required)
         if text := inspect.getdoc(rule.function):
             schema["description"] = " ".join(text.partition("\n\n")[0].split())
-        answer = get_type_hints(rule.function, include_extras=True).get("return", NoneType)
+        answer = hints_of(rule.function).get("return", NoneType)
         if answer is not NoneType:
             schema["x-answer"] = self.of(answer)
         return schema
@@ -65,13 +63,13 @@ class _Types:
         return {"type": "array", **items, "minItems": required}
 
     def of(self, hint: Any) -> Schema:
+        if is_alias(hint) and contains_itself(hint):
+            return {}
         hint = unaliased(hint)
         origin, members = get_origin(hint) or hint, get_args(hint)
         if origin is Annotated:
             inner = next((note.hint for note in members if isinstance(note, CheckedAs)), members[0])
             return _limited(self.of(inner), members[1:])
-        if getattr(origin, "_name", None) in _QUALIFIERS:
-            return self.of(members[0])
         if hasattr(hint, "__supertype__"):
             return self.of(hint.__supertype__)
         if hint in _SIMPLE:
@@ -91,8 +89,8 @@ class _Types:
         if origin is dict:
             values = self.of(members[1] if members else Any)
             return {"type": "object", "additionalProperties": values}
-        if attrs.has(hint) or is_typeddict(hint):
-            return {"$ref": f"#/$defs/{self._define(hint)}"}
+        if is_record(hint):
+            return {"$ref": f"#/$defs/{self._define(origin)}"}
         return {}
 
     def _define(self, cls: Any) -> str:
@@ -104,7 +102,7 @@ class _Types:
         self._names[cls] = name
         definition = self.definitions[name] = {"type": "object"}
         if is_typeddict(cls):
-            hints = get_type_hints(cls, include_extras=True)
+            hints = hints_of(cls)
             fields = [(key, hint, key in cls.__required_keys__) for key, hint in hints.items()]
         else:
             fields = [(field.key, field.type, field.required) for field in wire_fields(cls)]
