@@ -16,7 +16,7 @@ _YOUNG_PASSES_PER_LOOK = 100
 _GROWTH_BEFORE_FULL_PASS = 2
 #: The program itself takes about as much memory as this many connections.
 _EMPTY_SERVER = 1500
-_REUSED_BYTES = 4 * 2**20
+_REUSED_BYTES = 2**20
 
 
 def _blocks_for_each(hub: Front) -> float:

@@ -29,7 +29,9 @@ _READ_BYTES = 4096
 _LARGEST_READ = 256 * 1024
 # A sender whose socket is still not empty after this many reads goes behind all who wait less.
 _FLOODING_READS = 4
-_FLOODER_READ_BYTES = 1024
+# So does one who has this many frames in one read.
+_FLOODING_FRAMES = 16
+_FLOODER_READ_BYTES = 512
 
 
 class Reader(Protocol):
@@ -141,12 +143,15 @@ class WebSocket:
             self._fail(reasons.TRANSPORT_CLOSE)
             return
         try:
-            self._dispatch(iter(self._splitter.feed(data)))
+            self._dispatch(iter(pieces := self._splitter.feed(data)))
         except Exception:
             self._on_error()
+            return
         if self._splitter.missing or self._counted or self._for_library:
             self._count_input()
         self._full_reads = self._full_reads + 1 if len(data) == size else 0
+        if len(pieces) >= _FLOODING_FRAMES:
+            self._full_reads = _FLOODING_READS
         if self._full_reads >= _FLOODING_READS:
             self._deferred = True
             self._poller.defer(self._read_deferred)
