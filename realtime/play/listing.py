@@ -45,7 +45,7 @@ def render_list(pages: Mapping[str, Path | None]) -> Response:
 
 def _card(name: str, folder: Path) -> str:
     head = _Head(folder / "index.html")
-    icon = f"{name}/icon.svg" if (folder / "icon.svg").is_file() else "shared/icon.svg"
+    icon = f"{name}/icon.svg" if (folder / "icon.svg").is_file() else "common/icon.svg"
     return (
         f'<li><a class="card" href="{name}/"><img src="{icon}" alt="">'
         f"<h2>{escape(head.title.strip() or name)}</h2><p>{escape(head.description)}</p></a></li>"
@@ -54,6 +54,6 @@ def _card(name: str, folder: Path) -> str:
 
 def _plain_card(name: str) -> str:
     return (
-        f'<li><div class="card"><img src="shared/icon.svg" alt=""><h2>{name}</h2><p>It has no '
+        f'<li><div class="card"><img src="common/icon.svg" alt=""><h2>{name}</h2><p>It has no '
         f"page. Connect a Socket.IO client to the namespace <code>/{name}</code>.</p></div></li>"
     )

@@ -18,7 +18,7 @@ from realtime.play.listing import render_list
 #: Takes the game's name, the invitation and the asker's `limit_key`. It may raise `Refused`.
 type AddBot = Callable[[str, dict[str, Any], str | None], Awaitable[None]]
 
-_SHARED = Path(__file__).with_name("shared")
+_COMMON = Path(__file__).with_name("common")
 _POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
     "form-action 'self'; frame-ancestors 'self'; require-trusted-types-for 'script'"
@@ -28,9 +28,9 @@ _POLICY = (
 class Play:
     def __init__(self, lobbies: Sequence[type[Game]], add_bot: AddBot) -> None:
         self._pages = {lobby.name: _page_of(lobby) for lobby in lobbies}
-        if self._pages.get(_SHARED.name):
-            raise GameError(f"a game with a page cannot be called {_SHARED.name!r}")
-        self._folders = self._pages | {_SHARED.name: _SHARED}
+        if self._pages.get(_COMMON.name):
+            raise GameError(f"a game with a page cannot be called {_COMMON.name!r}")
+        self._folders = self._pages | {_COMMON.name: _COMMON}
         self._with_bots = {lobby.name for lobby in lobbies if lobby.bot}
         self._add_bot = add_bot
 
@@ -43,7 +43,7 @@ class Play:
             case [""] | ["play"]:
                 return Response.redirect("play/")
             case ["favicon.ico"]:
-                return await serve_file(_SHARED, "icon.svg", request)
+                return await serve_file(_COMMON, "icon.svg", request)
             case ["play", ""]:
                 return _guarded(await trio.to_thread.run_sync(render_list, self._pages))
             case ["play", name, *path] if folder := self._folders.get(name):

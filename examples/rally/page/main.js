@@ -1,5 +1,5 @@
-import { playMatch } from "../shared/match.js";
-import { h } from "../shared/rumpus.js";
+import { playMatch } from "../common/match.js";
+import { h } from "../common/rumpus.js";
 
 const KEYS = { ArrowUp: 0, ArrowDown: 70 };
 let aim = null;

@@ -1,6 +1,6 @@
 // Figures, weapons, chests and skills. A figure's origin is the middle of its cell.
 
-import { h } from "../shared/rumpus.js";
+import { h } from "../common/rumpus.js";
 
 const path = (kind, d) => h(`path.${kind}`, { d });
 

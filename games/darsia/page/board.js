@@ -1,6 +1,6 @@
 // The arena, seen from the north and above: y grows towards the viewer, so the cliffs hide little.
 
-import { ARROWS, h } from "../shared/rumpus.js";
+import { ARROWS, h } from "../common/rumpus.js";
 import { chest, fighter, skillIcon } from "./art.js";
 import { activeSkills, choices, keyOf, ownCharacter, reach } from "./choices.js";
 

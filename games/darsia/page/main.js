@@ -8,7 +8,7 @@ import {
   playerName,
   render,
   toast,
-} from "../shared/rumpus.js";
+} from "../common/rumpus.js";
 import { isOwnTurn } from "./choices.js";
 import { matchScreen, startScreen } from "./screens.js";
 import { tellStory } from "./story.js";

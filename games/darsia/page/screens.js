@@ -9,7 +9,7 @@ import {
   invitation,
   invitationBox,
   nameField,
-} from "../shared/rumpus.js";
+} from "../common/rumpus.js";
 import { SKILLS, portrait, skillIcon } from "./art.js";
 import { board } from "./board.js";
 import { activeSkills, choices, isOwnTurn, ownCharacter } from "./choices.js";

@@ -1,6 +1,6 @@
 // Turns the match's events into lines for the log, and numbers that rise from the board.
 
-import { h } from "../shared/rumpus.js";
+import { h } from "../common/rumpus.js";
 import { SKILLS } from "./art.js";
 
 const LOG_LINES = 5;

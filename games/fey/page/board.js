@@ -1,6 +1,6 @@
 // The map with its units, and the marks that show what a click would do.
 
-import { h } from "../shared/rumpus.js";
+import { h } from "../common/rumpus.js";
 import { face } from "./figures.js";
 import { has, hexOf, pointOf } from "./position.js";
 import { HEX, centre, drawLand, placed, sizeOf } from "./terrain.js";

@@ -1,6 +1,6 @@
 // The questions that lie over the map: which attack, which advancement, and whether to resign.
 
-import { h } from "../shared/rumpus.js";
+import { h } from "../common/rumpus.js";
 import { portrait } from "./figures.js";
 import { attackText, percent } from "./words.js";
 

@@ -1,6 +1,6 @@
 // A face for each unit type, within 22 of its centre. An operator's own types get the server's badge.
 
-import { h } from "../shared/rumpus.js";
+import { h } from "../common/rumpus.js";
 
 const shape = (d, fill) => h("path", { d, fill });
 const line = (d, stroke = "#1a1633", width = 1.4) => h("path", { d, fill: "none", stroke, "stroke-width": width });

@@ -1,6 +1,6 @@
 // The first screen, and a room.
 
-import { h, hero, invitationBox, messageForm, nameField } from "../shared/rumpus.js";
+import { h, hero, invitationBox, messageForm, nameField } from "../common/rumpus.js";
 import { portrait } from "./figures.js";
 import { mapTitle, nameOf, teamBadge } from "./words.js";
 

@@ -1,6 +1,6 @@
 // The lobby as the server has told of it, and the room in which this player sits.
 
-import { forgetInvitation, invitation, playerName, toast } from "../shared/rumpus.js";
+import { forgetInvitation, invitation, playerName, toast } from "../common/rumpus.js";
 
 const FIRST_MAP = "2p_Thistle_Ford.map";
 const MOST_LINES = 100;

@@ -1,6 +1,6 @@
 // With `#game=ID` this is one match, and without it the lobby.
 
-import { openGame, render } from "../shared/rumpus.js";
+import { openGame, render } from "../common/rumpus.js";
 import { Lobby } from "./lobby.js";
 import { lobbyScreen } from "./lobby-screens.js";
 import { Match } from "./match.js";

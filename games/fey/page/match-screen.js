@@ -1,6 +1,6 @@
 // All around the map: whose turn it is, the picked unit, recruits, and the questions.
 
-import { countdown, h, invitationBox } from "../shared/rumpus.js";
+import { countdown, h, invitationBox } from "../common/rumpus.js";
 import { board } from "./board.js";
 import { dialog } from "./dialogs.js";
 import { portrait } from "./figures.js";

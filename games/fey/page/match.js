@@ -1,6 +1,6 @@
 // One match. Its events are played one after another, and then `initdata` sets every figure right.
 
-import { addBot, deadlineIn } from "../shared/rumpus.js";
+import { addBot, deadlineIn } from "../common/rumpus.js";
 import { Position, hexOf } from "./position.js";
 import { nameOf } from "./words.js";
 

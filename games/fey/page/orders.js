@@ -1,6 +1,6 @@
 // What the player has picked on the map, and what each hex would do if it were picked next.
 
-import { ARROWS } from "../shared/rumpus.js";
+import { ARROWS } from "../common/rumpus.js";
 import { hexOf, pointOf } from "./position.js";
 
 export class Orders {

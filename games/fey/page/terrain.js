@@ -1,6 +1,6 @@
 // The land. Each hex is drawn around its own centre.
 
-import { create, h } from "../shared/rumpus.js";
+import { create, h } from "../common/rumpus.js";
 import { pointOf } from "./position.js";
 
 const RADIUS = 36;

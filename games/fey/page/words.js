@@ -1,6 +1,6 @@
 // Names, for both the lobby and a match.
 
-import { h } from "../shared/rumpus.js";
+import { h } from "../common/rumpus.js";
 
 export function nameOf({ username, nickname, bot }) {
   return nickname ?? (bot ? "Bot" : username.replace(/^guest#(.{4}).*/, "Guest $1").replace(/^anon\d+$/, "Friend"));

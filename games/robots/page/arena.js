@@ -1,6 +1,6 @@
 // Paints a battle on a canvas, with sparks and flying parts.
 
-import { create, h } from "../shared/rumpus.js";
+import { create, h } from "../common/rumpus.js";
 import { ART, colourOf, opacityOf, quarterTurns } from "./art.js";
 import { placeOf, safeRadius } from "./battle.js";
 

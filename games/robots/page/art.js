@@ -1,6 +1,6 @@
 // How parts look. The same outlines serve SVG and the canvas.
 
-import { h } from "../shared/rumpus.js";
+import { h } from "../common/rumpus.js";
 import { SIZE, STEPS } from "./parts.js";
 
 const PLATE = "M-.36-.47h.72l.11.11v.72l-.11.11h-.72l-.11-.11v-.72z";

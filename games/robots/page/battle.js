@@ -1,6 +1,6 @@
 // The fight, in cells and seconds. It is plain data, so that the host can keep it over a reload.
 
-import { clamp } from "../shared/rumpus.js";
+import { clamp } from "../common/rumpus.js";
 import { attached } from "./parts.js";
 
 export const STEP_SECONDS = 1 / 30;

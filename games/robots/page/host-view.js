@@ -1,6 +1,6 @@
 // The big screen.
 
-import { botButton, h, invitationBox } from "../shared/rumpus.js";
+import { botButton, h, invitationBox } from "../common/rumpus.js";
 import { colourOf, partPicture, robotPicture } from "./art.js";
 import { results } from "./battle.js";
 import { resultsView } from "./results.js";

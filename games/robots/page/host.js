@@ -1,6 +1,6 @@
 // The host runs the game: the server only relays. So all of it is kept here, over a reload too.
 
-import { toast } from "../shared/rumpus.js";
+import { toast } from "../common/rumpus.js";
 import { Arena } from "./arena.js";
 import { hues, spreadHues } from "./art.js";
 import { STEP_SECONDS, boost, newBattle, results, step, survivors } from "./battle.js";

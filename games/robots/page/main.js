@@ -1,6 +1,6 @@
 // One page for both roles: the host's screen and a player's phone.
 
-import { form, h, hero, invitation, nameField, openGame, playerName, render } from "../shared/rumpus.js";
+import { form, h, hero, invitation, nameField, openGame, playerName, render } from "../common/rumpus.js";
 import { Host } from "./host.js";
 import { Phone } from "./phone.js";
 

@@ -1,6 +1,6 @@
 // A player. The name is the only identity, so coming back is joining again.
 
-import { forgetInvitation, h, toast } from "../shared/rumpus.js";
+import { forgetInvitation, h, toast } from "../common/rumpus.js";
 import { Pilot } from "./pilot.js";
 import { isHost } from "./protocol.js";
 import { resultsView } from "./results.js";

@@ -1,6 +1,6 @@
 // One player's robot: building it, and steering it. Phones have one, and so may the host.
 
-import { h, toast } from "../shared/rumpus.js";
+import { h, toast } from "../common/rumpus.js";
 import { colourOf, hues, partPicture, robotPicture } from "./art.js";
 import { BUDGET, CELLS, CORE, attached, mountAt, partAt, randomRobot, withPart } from "./parts.js";
 

@@ -1,4 +1,4 @@
-import { h } from "../shared/rumpus.js";
+import { h } from "../common/rumpus.js";
 
 const SHOWN_PLACES = 8;
 

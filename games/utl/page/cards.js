@@ -1,6 +1,6 @@
 // Questions with their blanks, and players' faces.
 
-import { h } from "../shared/rumpus.js";
+import { h } from "../common/rumpus.js";
 
 export const BLANK = "______";
 

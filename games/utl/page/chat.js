@@ -1,6 +1,6 @@
 // The chat. The server keeps none of it, so it starts empty after a reload.
 
-import { h, messageForm } from "../shared/rumpus.js";
+import { h, messageForm } from "../common/rumpus.js";
 
 const MOST_LINES = 100;
 

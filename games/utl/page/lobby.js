@@ -1,6 +1,6 @@
 // Before a seat: the start screen, and the lobby with its tables.
 
-import { form, h, hero, invitation, nameField } from "../shared/rumpus.js";
+import { form, h, hero, invitation, nameField } from "../common/rumpus.js";
 import { capitalised, face, sentence } from "./cards.js";
 
 const GAME_TYPES = {

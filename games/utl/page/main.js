@@ -1,6 +1,6 @@
 // Picks the screen: the start, the lobby, or a table.
 
-import { render } from "../shared/rumpus.js";
+import { render } from "../common/rumpus.js";
 import { Chat } from "./chat.js";
 import { lobbyScreen, startScreen } from "./lobby.js";
 import { Session } from "./session.js";

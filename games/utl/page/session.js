@@ -1,6 +1,6 @@
 // What the server has said so far, and what can be asked of it. It speaks the classic dialect.
 
-import { addBot, deadlineIn, forgetInvitation, openGame, playerName } from "../shared/rumpus.js";
+import { addBot, deadlineIn, forgetInvitation, openGame, playerName } from "../common/rumpus.js";
 import { BLANK } from "./cards.js";
 
 const SOLO_BOTS = 3;

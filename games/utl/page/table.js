@@ -1,6 +1,6 @@
 // A seat at a table: the scores, and one stage for each status.
 
-import { botButton, countdown, h, invitationBox } from "../shared/rumpus.js";
+import { botButton, countdown, h, invitationBox } from "../common/rumpus.js";
 import { capitalised, face, sentence } from "./cards.js";
 import { HOW } from "./lobby.js";
 

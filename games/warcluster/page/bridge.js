@@ -1,6 +1,6 @@
 // The screen of a player who is in: the map, and the cards beside it.
 
-import { botButton, clockText, create, h, invitationBox, render } from "../shared/rumpus.js";
+import { botButton, clockText, create, h, invitationBox, render } from "../common/rumpus.js";
 import { Camera } from "./camera.js";
 import { Order, describe, orderCard } from "./order.js";
 import { DETAIL_SCALE, paint, radiusOf } from "./paint.js";

@@ -1,6 +1,6 @@
 // Which part of the map is on the screen, and the gestures that move it.
 
-import { ARROWS, clamp } from "../shared/rumpus.js";
+import { ARROWS, clamp } from "../common/rumpus.js";
 
 const MAP_EDGE = 5_000_000;
 const SCALES = [0.008, 0.6];

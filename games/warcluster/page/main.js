@@ -1,7 +1,7 @@
 // Logs in, and passes each of the server's messages to the part that it concerns.
 
-import { addBot, forgetInvitation, h, openGame, render, toast } from "../shared/rumpus.js";
-import { randomId } from "../shared/socket.js";
+import { addBot, forgetInvitation, h, openGame, render, toast } from "../common/rumpus.js";
+import { randomId } from "../common/socket.js";
 import { Bridge } from "./bridge.js";
 import { fetchJson } from "./standings.js";
 import { startScreen } from "./start.js";

@@ -1,6 +1,6 @@
 // The order that the player is putting together: its target, its start planets and its share.
 
-import { clockText, h } from "../shared/rumpus.js";
+import { clockText, h } from "../common/rumpus.js";
 import { cssColor, distance } from "./universe.js";
 
 const NEUTRAL_SHIPS = 10;

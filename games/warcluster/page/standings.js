@@ -1,6 +1,6 @@
 // The leaderboard, which comes over HTTP.
 
-import { h } from "../shared/rumpus.js";
+import { h } from "../common/rumpus.js";
 import { cssColor } from "./universe.js";
 
 const PAGE_SIZE = 10;

@@ -1,6 +1,6 @@
 // The first screen: a name and a race.
 
-import { form, h, hero, invitation, playerName } from "../shared/rumpus.js";
+import { form, h, hero, invitation, playerName } from "../common/rumpus.js";
 import { cssColor } from "./universe.js";
 
 const NAME_RULE = "3 to 32 letters, digits or underscores";

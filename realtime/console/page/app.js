@@ -41,7 +41,7 @@ function frame() {
   return [
     h(
       "header.top",
-      h("h1", h("img", { src: "../play/shared/icon.svg", alt: "" }), "Rumpus console"),
+      h("h1", h("img", { src: "../play/common/icon.svg", alt: "" }), "Rumpus console"),
       tabs("Screens", Object.entries(MENU).map(([key, label]) => [label, linkTo(key), key === current])),
       h("button.small.quiet", { onclick: signOut }, "Sign out"),
     ),
@@ -57,7 +57,7 @@ function signIn() {
   const input = h("input", { name: "token", type: "password", required: true, autofocus: true, autocomplete: "current-password" });
   return h(
     "main.page.narrow",
-    h("header.hero", h("img", { src: "../play/shared/icon.svg", alt: "" }), h("h1", "Rumpus console")),
+    h("header.hero", h("img", { src: "../play/common/icon.svg", alt: "" }), h("h1", "Rumpus console")),
     h(
       "form.card.stack",
       { onsubmit },

@@ -1,7 +1,7 @@
 // Real clients of the public protocol, which send any event from a form made from its schema.
 
-import { toast } from "../play/shared/notices.js";
-import { connect, Disconnected, randomId } from "../play/shared/socket.js";
+import { toast } from "../play/common/notices.js";
+import { connect, Disconnected, randomId } from "../play/common/socket.js";
 import { use } from "./api.js";
 import { argumentFields, jsonField } from "./fields.js";
 import { moment } from "./format.js";

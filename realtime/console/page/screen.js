@@ -1,8 +1,8 @@
 // The whole page is one function of what is known. It is drawn again whenever that changes.
 
-import { render } from "../play/shared/dom.js";
+import { render } from "../play/common/dom.js";
 
-export { h } from "../play/shared/dom.js";
+export { h } from "../play/common/dom.js";
 
 let describe;
 let scheduled = false;

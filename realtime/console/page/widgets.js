@@ -1,7 +1,7 @@
 // What the screens share: tabs, tables, pages of a long list, and asking before an action.
 
-import { create, render } from "../play/shared/dom.js";
-import { toast } from "../play/shared/notices.js";
+import { create, render } from "../play/common/dom.js";
+import { toast } from "../play/common/notices.js";
 import { ask, use } from "./api.js";
 import { count } from "./format.js";
 import { changing, h, keep } from "./screen.js";

@@ -75,7 +75,7 @@ def test_short_addresses_lead_to_the_page(fetch, path, location):
     assert fetch(path).headers["Location"] == location
 
 
-@pytest.mark.parametrize("path", ["/play/", "/play/beside/", "/play/shared/socket.js"])
+@pytest.mark.parametrize("path", ["/play/", "/play/beside/", "/play/common/socket.js"])
 def test_everything_comes_with_the_policy(fetch, path):
     headers = fetch(path).headers
     assert "default-src 'self'" in headers["Content-Security-Policy"]
@@ -99,7 +99,7 @@ def test_no_path_escapes_a_folder(fetch, folder):
     paths = ["../game.py", "%2e%2e/game.py", "..%2fgame.py", "..%5cgame.py", "help/../../game.py"]
     for path in [*paths, str(source), f"/{source}", "link.py", ".env", "%00"]:
         assert fetch(f"/play/beside/{path}").status == 404, path
-    for path in ["shared/../site.py", "../site.py", "site.py", "list.html"]:
+    for path in ["common/../site.py", "../site.py", "site.py", "list.html"]:
         assert fetch(f"/play/{path}").status == 404, path
 
 
@@ -117,7 +117,7 @@ def test_only_our_own_pages_may_ask_for_a_bot(fetch):
 
 @pytest.mark.parametrize(
     ("name", "more", "cause"),
-    [("shared", "", "cannot be called"), ("lost", "page = Path('nowhere')", "has no index.html")],
+    [("common", "", "cannot be called"), ("lost", "page = Path('nowhere')", "has no index.html")],
 )
 def test_a_page_that_cannot_be_served_stops_the_start(tmp_path, name, more, cause):
     game = write_game(tmp_path, name, page="page", more=more)

@@ -1,7 +1,7 @@
 // The board. `playMatch` supplies the rest: finding a match, invitations, the clock and the result.
 
-import { playMatch } from "../shared/match.js";
-import { h } from "../shared/rumpus.js";
+import { playMatch } from "../common/match.js";
+import { h } from "../common/rumpus.js";
 
 const SHAPES = {
   X: h("path", { d: "M2 2 8 8M8 2 2 8", pathLength: 1 }),

@@ -33,7 +33,7 @@ def page(served, open_tab):
 
 def run(page, module, body):
     """Run `body` with the shared module as `it`."""
-    return page.evaluate(f"async () => {{ const it = await import('./shared/{module}'); {body} }}")
+    return page.evaluate(f"async () => {{ const it = await import('./common/{module}'); {body} }}")
 
 
 def test_the_manuals_own_front_end_plays_with_the_official_client(served, site, open_tab):
