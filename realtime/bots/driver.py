@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, Protocol
 
+from realtime.actors.calls import INTERRUPTED
 from realtime.api.chance import Chance
 from realtime.api.game import Game
 from realtime.bots.bot import Action, Bot
@@ -127,7 +128,10 @@ class Line:
         self.driver.hear(self.driver.bot.on_event, event, *arguments)
 
     def on_answer(self, ack_id: int, arguments: list[Any]) -> None:
-        if then := self.awaited.pop(ack_id, None):
+        if arguments == [{"error": INTERRUPTED.refusal}]:
+            # No rule refused it, and a bot knows how to go on after a reconnect.
+            self.on_close()
+        elif then := self.awaited.pop(ack_id, None):
             self.driver.hear(then, *arguments)
 
 

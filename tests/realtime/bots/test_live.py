@@ -2,7 +2,7 @@ import pytest
 from attrs import define
 
 from games.robots import Lobby as Robots
-from realtime import MatchBot
+from realtime import MatchBot, Refused
 from realtime.cli.template.game import TicTacToe
 
 TOKEN = "the-secret-of-a-person"
@@ -118,3 +118,21 @@ async def test_a_bot_that_fails_leaves_and_harms_nobody(rumpus, caplog):
     await server.advance(30)
     assert person.latest("match:state")["result"]["winner"] == 0
     assert "needs a method `play`" in caplog.text
+
+
+async def test_a_bot_whose_request_was_interrupted_comes_back(rumpus):
+    interruptions = [Refused("The server was interrupted: try again")]
+
+    @define
+    class Moving(Robots):
+        @staticmethod
+        def translate(event, arguments):
+            if event == "joingame" and interruptions:
+                raise interruptions.pop()
+            return event, arguments
+
+    server = await rumpus(Moving)
+    host = await server.connect()
+    assert await ask_for_bot(server, await host.call("newgame"), "robots")
+    await host.receive("playerConnect")
+    assert not interruptions
