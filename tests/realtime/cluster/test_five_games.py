@@ -64,6 +64,9 @@ class Party(load.LoadTest):
         if name == "utl":
             # Its host would deal without those who are slow to connect, and they would leave.
             bots[0].options["minPlayersCount"] = len(bots)
+        if name == "robots":
+            # Its host would leave after one battle, which is short if robots were late for it.
+            bots[0].show_results = partial(bots[0].set_state, "lobby")
         plan.party = lambda _: bots
         super().__init__(plan, "", bots=len(bots), seconds=3600, speed=20)
         self.moves_wanted = float("inf")
@@ -74,7 +77,7 @@ class Party(load.LoadTest):
         await super()._carry(line)
 
     def on_gone(self, driver):
-        self.errors["a bot left its game"] += 1
+        self.errors[f"a {type(driver.bot).__name__} left its game"] += 1
 
 
 def stored_games(cluster):
